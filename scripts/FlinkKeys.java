@@ -11,8 +11,8 @@ import java.util.jar.JarFile;
  *
  * <pre>java scripts/FlinkKeys.java $(for v in 1.20 2.2 2.3; do echo $v $(go tool flink home --flink $v); done) > compile/finding/flink_keys.txt</pre>
  *
- * A name that ends in ".*" holds a map, whose entries may be set one by one.
- * A name that only some versions have is followed by those.
+ * A line has a name, the kind of its values and, unless all versions have both, those that do.
+ * A name that ends in ".*" holds a map, whose entries may be set one by one. The kind of an enum is its choices, joined by "|".
  */
 public class FlinkKeys {
     public static void main(String[] args) throws Exception {
@@ -58,14 +58,22 @@ public class FlinkKeys {
                 }
             }
         }
-        return keys.stream().filter(key -> key.matches("[a-z][^<%]*")).toList();
+        // A name of one word is Flink's own bookkeeping.
+        return keys.stream().filter(key -> key.matches("[a-z]\\w*[.-][^<% ]* \\S+")).toList();
+    }
+
+    static String kindOf(Class<?> type) {
+        if (type.isEnum()) return String.join("|", Arrays.stream(type.getEnumConstants()).map(Object::toString).toList());
+        return Map.of("Boolean", "boolean", "Integer", "int", "Long", "long", "Float", "number", "Double", "number", "Duration", "duration", "MemorySize", "size")
+                .getOrDefault(type.getSimpleName(), "text");
     }
 
     static void collect(String className, ClassLoader loader, Set<String> keys) {
         try {
             Class<?> option = loader.loadClass("org.apache.flink.configuration.ConfigOption");
-            Field type = option.getDeclaredField("clazz");
+            Field type = option.getDeclaredField("clazz"), isList = option.getDeclaredField("isList");
             type.setAccessible(true);
+            isList.setAccessible(true);
             for (Field field : loader.loadClass(className).getDeclaredFields()) {
                 if (field.getType() != option) continue;
                 field.setAccessible(true);
@@ -75,10 +83,11 @@ public class FlinkKeys {
                 String key = (String) option.getMethod("key").invoke(value);
                 // The planner's names with no dot are the options of hints and of tables.
                 if (!key.contains(".") && className.contains(".table.")) continue;
-                keys.add(key);
-                if (type.get(value) == Map.class) keys.add(key + ".*");
+                String kind = isList.getBoolean(value) ? " text" : " " + kindOf((Class<?>) type.get(value));
+                keys.add(key + kind);
+                if (type.get(value) == Map.class) keys.add(key + ".*" + kind);
                 for (Object old : (Iterable<?>) option.getMethod("fallbackKeys").invoke(value)) {
-                    keys.add((String) old.getClass().getMethod("getKey").invoke(old));
+                    keys.add(old.getClass().getMethod("getKey").invoke(old) + kind);
                 }
             }
         } catch (ReflectiveOperationException | LinkageError e) {

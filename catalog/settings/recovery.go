@@ -17,6 +17,12 @@ var (
 	IgnoreUnclaimedState = define(Bool("execution.state-recovery.ignore-unclaimed-state", "false"), "execution.savepoint.ignore-unclaimed-state")
 )
 
+// MaxParallelism names the setting for the number of Flink's key groups, which is at most MostKeyGroups.
+const (
+	MaxParallelism = "pipeline.max-parallelism"
+	MostKeyGroups  = 1 << 15
+)
+
 // Where state is kept.
 var (
 	StateBackend = define(orJavaClass(Enum("state.backend.type", "memory", "hashmap", "pebble", "rocksdb", "forst", "filesystem", "jobmanager")), "state.backend")

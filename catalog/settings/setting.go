@@ -48,6 +48,9 @@ func (s Settings) CheckAll() error {
 // Names returns the sorted names, present and former, of all settings that fsqlc reads.
 func Names() []string { return slices.Sorted(maps.Keys(checks)) }
 
+// Names returns the present name and the former ones.
+func (k Setting[T]) Names() []string { return append([]string{k.Name}, k.former...) }
+
 // spelledIn returns the key under the name that s has for it. As in Flink, the present name overrides a former one.
 func (k Setting[T]) spelledIn(s Settings) Key[T] {
 	key := k.key

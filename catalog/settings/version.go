@@ -97,7 +97,12 @@ func (r FlinkRange) String() string {
 	if len(targets) == len(FlinkTargets()) {
 		return ""
 	}
-	return "Flink " + strings.ReplaceAll(strings.Trim(fmt.Sprint(targets), "[]"), " ", " and ")
+	return FlinkList(targets)
+}
+
+// FlinkList names one or two versions, as in "Flink 2.2 and 2.3".
+func FlinkList(versions []FlinkVersion) string {
+	return "Flink " + strings.ReplaceAll(strings.Trim(fmt.Sprint(versions), "[]"), " ", " and ")
 }
 
 // CodeNewerFlink marks the use of something that only a later version of Flink has.

@@ -12,23 +12,28 @@ import (
 
 var flinkRefuses = Kind{
 	Code:    catalog.CodeFlinkRefuses,
-	Summary: "Flink's own connector refuses a table that is no mistake on the runner",
+	Summary: "Flink refuses a table or a setting that is no mistake on the runner",
 	Doc: "The runner takes [some options and column types](differences.md#tables-that-flink-does-not-take) that Flink's connectors and " +
-		"formats do not. Since Flink would not start the job, this finding is an error unless `fsqlc.yaml` gives it another severity. " +
-		"`fsqlc run` and `fsqlc compile` pass over it.\n\nChange the table. If the job never runs on Flink, turn the finding off.",
+		"formats do not, and [some values of settings](differences.md#settings-that-flink-does-not-take). Since Flink would not start the job, this finding is an error unless `fsqlc.yaml` gives it another severity. " +
+		"`fsqlc run` and `fsqlc compile` pass over it.\n\nChange the table or the setting. If the job never runs on Flink, turn the finding off.",
 	Example: "CREATE TABLE archive (id BIGINT, ts TIMESTAMP(9))\n" +
 		"WITH ('connector' = 'jdbc', 'url' = 'jdbc:postgresql://db/shop', 'table-name' = 'archive');\nSELECT id FROM archive;",
 	Fixed: "CREATE TABLE archive (id BIGINT, ts TIMESTAMP(6))\n" +
 		"WITH ('connector' = 'jdbc', 'url' = 'jdbc:postgresql://db/shop', 'table-name' = 'archive');\nSELECT id FROM archive;",
-	Job: reportObjections,
+	Job: func(p *JobPass) {
+		reportObjections(p)
+		reportRefusedSettings(p)
+	},
 }
+
+const changeOrTurnOff = "change that, or turn the finding off if the job never runs on Flink"
 
 // reportObjections reports those of the job's tables that have the code of the present kind.
 func reportObjections(p *JobPass) {
 	report := func(table *relplan.Table, verdict catalog.Verdict) {
 		for _, objection := range verdict.Objections {
 			if objection.Code == p.code && (objection.Column == "" || p.reads(table, objection.Column)) {
-				p.Report(objection.Span, "%s", objection.Message).Help = cmp.Or(objection.Help, "change that, or turn the finding off if the job never runs on Flink")
+				p.Report(objection.Span, "%s", objection.Message).Help = cmp.Or(objection.Help, changeOrTurnOff)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ const leastKeyGroups = 128
 
 // keyGroupsFor returns the maximum parallelism that Flink chooses where none is set.
 func keyGroupsFor(parallelism int64) int64 {
-	return min(max(leastKeyGroups, int64(1)<<bits.Len64(uint64(max(parallelism+parallelism/2, 1)-1))), 1<<15)
+	return min(max(leastKeyGroups, int64(1)<<bits.Len64(uint64(max(parallelism+parallelism/2, 1)-1))), settings.MostKeyGroups)
 }
 
 // otherKeyGroups objects to a maximum parallelism other than the savepoint's. Where none is set, Flink takes that one.
@@ -25,13 +25,13 @@ func otherKeyGroups(was, is settings.Settings) []objection {
 	groups := savedKeyGroups(was, settings.Parallelism.Get(was))
 	saved := strconv.FormatInt(groups, 10)
 	switch tasks := settings.Parallelism.Get(is); {
-	case cmp.Or(is[maxParallelism], saved) != saved:
-		reason := fmt.Sprintf("'%s' is %s, and Flink refuses a savepoint that was taken with %s", maxParallelism, is[maxParallelism], saved)
-		return []objection{doubt(CannotRestore, reason).or(setting(maxParallelism, saved, "is that of the savepoint"))}
-	case is[maxParallelism] == "" && groups < leastKeyGroups:
+	case cmp.Or(is[settings.MaxParallelism], saved) != saved:
+		reason := fmt.Sprintf("'%s' is %s, and Flink refuses a savepoint that was taken with %s", settings.MaxParallelism, is[settings.MaxParallelism], saved)
+		return []objection{doubt(CannotRestore, reason).or(setting(settings.MaxParallelism, saved, "is that of the savepoint"))}
+	case is[settings.MaxParallelism] == "" && groups < leastKeyGroups:
 		// A plan does not record a parallelism that is this low.
-		return []objection{doubt(Unproven, fmt.Sprintf("'%s' is no longer set, yet the savepoint allows no more than %s tasks", maxParallelism, saved)).
-			or(setting(maxParallelism, saved, "is that of the savepoint"))}
+		return []objection{doubt(Unproven, fmt.Sprintf("'%s' is no longer set, yet the savepoint allows no more than %s tasks", settings.MaxParallelism, saved)).
+			or(setting(settings.MaxParallelism, saved, "is that of the savepoint"))}
 	case tasks > groups:
 		return []objection{doubt(CannotRestore, fmt.Sprintf("its parallelism of %d is above the savepoint's maximum of %s", tasks, saved)).
 			or(setting(settings.Parallelism.Name, saved, "is the most that the savepoint allows"))}
@@ -40,7 +40,7 @@ func otherKeyGroups(was, is settings.Settings) []objection {
 }
 
 func savedKeyGroups(was settings.Settings, tasks int64) int64 {
-	if groups, err := strconv.ParseInt(was[maxParallelism], 10, 64); err == nil {
+	if groups, err := strconv.ParseInt(was[settings.MaxParallelism], 10, 64); err == nil {
 		return groups
 	}
 	return keyGroupsFor(tasks)

@@ -17,9 +17,8 @@ import (
 const settingPrefix = ownPrefix + "setting."
 
 const (
-	maxParallelism = "pipeline.max-parallelism"
-	uidFormat      = "table.exec.uid.format"
-	uidGeneration  = "table.exec.uid.generation"
+	uidFormat     = "table.exec.uid.format"
+	uidGeneration = "table.exec.uid.generation"
 )
 
 var (
@@ -45,7 +44,7 @@ var (
 	plainValued = strings.Fields("table.* state.* execution.*")
 	// sameAsUnset has the values that change nothing. A savepoint restores on either of Flink's usual backends.
 	sameAsUnset = map[string][]string{
-		uidFormat: {"<id>_<transformation>"}, uidGeneration: {"PLAN_ONLY", "ALWAYS"}, maxParallelism: {"-1"}, "table.exec.async-state.enabled": {"false"},
+		uidFormat: {"<id>_<transformation>"}, uidGeneration: {"PLAN_ONLY", "ALWAYS"}, settings.MaxParallelism: {"-1"}, "table.exec.async-state.enabled": {"false"},
 		settings.StateBackend.Name: backends, "state.backend": backends,
 	}
 	backends = strings.Fields("memory hashmap pebble rocksdb filesystem jobmanager")
@@ -77,7 +76,7 @@ func recordSettings(plan *execnode.Plan, session settings.Settings, hide func(va
 	delete(record, settingPrefix+settings.Parallelism.Name)
 	delete(record, settingPrefix+settings.TableParallelism.Name)
 	tasks := max(settings.Parallelism.Get(session), settings.TableParallelism.Get(session))
-	if keyGroupsFor(tasks) > leastKeyGroups || tasks > savedKeyGroups(settings.Settings{maxParallelism: record[settingPrefix+maxParallelism]}, tasks) {
+	if keyGroupsFor(tasks) > leastKeyGroups || tasks > savedKeyGroups(settings.Settings{settings.MaxParallelism: record[settingPrefix+settings.MaxParallelism]}, tasks) {
 		record[settingPrefix+settings.Parallelism.Name] = strconv.FormatInt(tasks, 10)
 	}
 	for _, n := range plan.Nodes {
@@ -163,7 +162,7 @@ func (d *Diff) judgeSettings() {
 	for _, key := range changedKeys(was, is) {
 		c.settings = append(c.settings, Detail{setLine(key, was), setLine(key, is)})
 		switch change := settingChange(key, was, is); key {
-		case settings.Parallelism.Name, maxParallelism:
+		case settings.Parallelism.Name, settings.MaxParallelism:
 		case uidFormat, uidGeneration:
 			refusals = append(refusals, doubt(CannotRestore, change+", and Flink finds state by the uids that follow from it").or(settingBack(key, was)))
 		default:
