@@ -15,6 +15,7 @@ func (a *app) diffCommand() *cobra.Command {
 	against := upgrade.Against{Load: a.loadScript, Notef: a.notef}
 	var format string
 	var waivers []string
+	var migrate bool
 	formats := slices.Sorted(maps.Keys(upgrade.Formats()))
 	command := &cobra.Command{
 		Use:   "diff OLD NEW | diff --against GITREF [PATH...]",
@@ -42,7 +43,9 @@ func (a *app) diffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			compared.Waive(waivers...)
+			if compared.Waive(waivers...); migrate {
+				compared.AcceptMigrations()
+			}
 			if err := write(compared, a.stdout); err != nil {
 				return err
 			}
@@ -58,6 +61,7 @@ func (a *app) diffCommand() *cobra.Command {
 	flags.BoolVar(&against.MergeBase, "merge-base", true, "compare with the commit at which HEAD left GITREF, and not with GITREF itself")
 	flags.StringVar(&format, "format", "text", "write in `FORMAT`: "+strings.Join(formats, ", "))
 	flags.StringArrayVar(&waivers, "waive", nil, "accept the one unsafe change that `TOKEN` names (repeatable)")
+	flags.BoolVar(&migrate, "migrate", false, "pass edits that migrate, since the deployment rewrites the savepoint")
 	completeFlag(command, "format", formats...)
 	return command
 }

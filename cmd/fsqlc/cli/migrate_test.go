@@ -67,12 +67,23 @@ func TestStateIsQueriedWithTheNamesOfThePlan(t *testing.T) {
 	}
 }
 
+func TestDiffPassesAMigrationOnlyWhereTheDeploymentMakesIt(t *testing.T) {
+	recorded(t, "b.tags FROM", "CAST(NULL AS ARRAY<STRING>) FROM")
+	call(t, "", "diff", "plan.json", "edited.sql").expect(t, 1, "Flink refuses the savepoint until it is migrated", "")
+	call(t, "", "diff", "plan.json", "edited.sql", "--format", "json").expect(t, 1, `"status": "needs-migration"`, "")
+	call(t, "", "diff", "plan.json", "edited.sql", "--format", "github").expect(t, 1, "must be migrated", "")
+	call(t, "", "diff", "plan.json", "edited.sql", "--migrate").expect(t, 0, "migrates: it drops tags", "")
+	if err := os.WriteFile("fsqlc.yaml", []byte("migrate: true\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	call(t, "", "diff", "plan.json", "edited.sql").expect(t, 0, "no state is lost, once it is migrated", "")
+}
+
 func TestMigrateRewritesStateAndLeavesItsInput(t *testing.T) {
 	recorded(t, "amount INT, prices", "amount BIGINT, prices",
 		"COUNT(*) AS orders, SUM(amount) AS total, COUNT(DISTINCT price) AS prices", "COUNT(DISTINCT price) AS prices, SUM(amount) AS total, 0",
 		"b.tags FROM", "CAST(NULL AS ARRAY<STRING>) FROM")
 	before, _ := os.ReadFile("native/_metadata")
-	call(t, "", "diff", "plan.json", "edited.sql").expect(t, 0, "migrates: it drops COUNT()", "")
 	call(t, "", "migrate", "native", "--plan", "plan.json", "--to", "edited.sql", "-o", "new").expect(t, 0, "migrates: it drops tags", "")
 	if after, _ := os.ReadFile("native/_metadata"); string(before) != string(after) {
 		t.Error("the savepoint changed")

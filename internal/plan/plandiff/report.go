@@ -111,7 +111,7 @@ func (r Report) Summary() string {
 	case len(r.Unsafe()) > 0:
 		return "no state is lost, and the rest is waived"
 	}
-	return "no state is lost" + either(r.Migrates(), ", and some is migrated", "")
+	return "no state is lost" + either(r.Migrates(), ", once it is migrated", "")
 }
 
 type section struct {

@@ -38,6 +38,8 @@ type Project struct {
 	Exclude, Include Patterns
 	// Shared matches the scripts whose temporary and in-memory definitions the others see.
 	Shared Patterns
+	// Migrate says that the deployment migrates a job's savepoint where an edit needs it.
+	Migrate bool
 
 	functions      *source.File
 	inits          []initScript

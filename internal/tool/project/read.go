@@ -34,7 +34,7 @@ func read(file *source.File, codes []string) (*Project, error) {
 		return nil, err
 	}
 	sections := map[string]func(*yaml.Node){
-		"flink": r.flink, "markers": r.markers, "functions": r.functions,
+		"flink": r.flink, "markers": r.markers, "functions": r.functions, "migrate": r.migrate,
 		"catalogs": r.catalogs, "variables": r.variables, "settings": r.settings, "severities": r.severities, "init": r.inits,
 		"stand_ins": func(node *yaml.Node) { p.StandIns = r.options(node) },
 		"exclude":   r.patterns(&p.Exclude), "include": r.patterns(&p.Include), "shared": r.patterns(&p.Shared),
@@ -69,6 +69,13 @@ func (r *reader) flink(node *yaml.Node) {
 
 func (r *reader) functions(node *yaml.Node) {
 	r.Diagnostics.AddError(r.project.readFunctions(r.list(node)), r.Span(node), codeBadProject)
+}
+
+func (r *reader) migrate(node *yaml.Node) {
+	text := r.text(node)
+	migrate, err := settings.ParseBool(text.Value)
+	r.project.Migrate = migrate
+	r.Diagnostics.AddError(err, text.At, codeBadProject)
 }
 
 func (r *reader) markers(node *yaml.Node) {

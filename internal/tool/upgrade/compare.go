@@ -35,6 +35,8 @@ type Job struct {
 	Skipped *Skip
 	Outputs []lineage.OutputChange
 	Broken  []BrokenReader
+	// migrated says that the deployment migrates the job's savepoint where the edit needs it.
+	migrated bool
 
 	before, after *version
 }
@@ -49,11 +51,12 @@ type Skip struct {
 }
 
 // Fails reports whether the job has an unsafe verdict, breaks a reader, or changed and has no verdict, with no waiver.
+// So does one that needs a migration which nothing is known to make.
 func (j *Job) Fails() bool {
 	if j.Skipped != nil {
 		return j.Skipped.Changed && (j.Skipped.Waiver == "" || !slices.Contains(j.Waivers, j.Skipped.Waiver))
 	}
-	return j.Report.Fails() || j.breaksReader()
+	return j.Report.Fails() || j.breaksReader() || j.awaitsMigration()
 }
 
 // Waive adds waivers to those of each job's script.
@@ -74,6 +77,8 @@ type version struct {
 	partner     *version
 	// named is the version of Flink that a flag or the project names, or 0.
 	named settings.FlinkVersion
+	// migrated is what its project says of the deployment.
+	migrated bool
 }
 
 func (v *version) isPlan() bool { return v.Logical == nil }
@@ -93,9 +98,9 @@ func versionsOf(load Loader, config fsqlc.Config, file, path string) (versions [
 	if err != nil {
 		return nil, err
 	}
-	jobs := script.SubmittedJobs()
+	jobs, nearest := script.SubmittedJobs(), projectOf(config, file)
 	for i, job := range jobs {
-		v := &version{Job: job, path: path, title: path, named: flinkOf(config, file)}
+		v := &version{Job: job, path: path, title: path, named: cmp.Or(config.Flink, nearest.Flink), migrated: nearest.Migrate}
 		if len(jobs) > 1 {
 			v.title = fmt.Sprintf("%s, job %d", path, i+1)
 		}
@@ -197,7 +202,7 @@ func judge(before, after *version, changed bool) *Job {
 	v := cmp.Or(after, before)
 	j := &Job{Path: v.path, Span: startOf(v.path), before: before, after: after}
 	if j.Title = v.title; after != nil {
-		j.Span, j.Waivers = after.Span, WaiversOf(after.Job)
+		j.Span, j.Waivers, j.migrated = after.Span, WaiversOf(after.Job), after.migrated
 	}
 	switch {
 	case before != nil && before.Unchecked != nil:

@@ -31,7 +31,7 @@ func (c *Comparison) writeText(w io.Writer) error {
 			return heading + "\n  " + j.skippedText(plandiff.OneLine, "\n  ") + "\n" + j.skipHelp("\n%s\n")
 		}
 		_, verdicts, _ := strings.Cut(j.Text(), "\n")
-		return heading + j.outputText("  - ", plandiff.OneLine) + verdicts
+		return heading + j.outputText("  - ", plandiff.OneLine) + verdicts + j.migrationHelp("\n%s\n")
 	})
 }
 
@@ -42,7 +42,7 @@ func (c *Comparison) writeMarkdown(w io.Writer) error {
 			return heading + "\n" + j.skippedText(plandiff.Escape, "\n- ") + "\n" + j.skipHelp("\n%s\n")
 		}
 		_, verdicts, _ := strings.Cut(j.Markdown(), "\n")
-		return heading + j.outputText("- ", plandiff.Escape) + verdicts
+		return heading + j.outputText("- ", plandiff.Escape) + verdicts + j.migrationHelp("\n%s\n")
 	})
 }
 
@@ -88,6 +88,7 @@ const codeNotCompared source.Code = "not-compared"
 func (c *Comparison) findings() *check.Report {
 	kinds := finding.Set{{Code: codeNotCompared, Summary: "A job cannot be compared with its old version", Doc: "The message says which version does not compile."}}
 	kinds = append(kinds, finding.Kind{Code: codeOutputChanged, Summary: "What a job writes has changed", Doc: "Readers outside the repository may depend on it."})
+	kinds = append(kinds, finding.Kind{Code: codeNeedsMigration, Summary: "A job's savepoint must be migrated", Doc: howToMigrate})
 	var found source.Diagnostics
 	add := func(fails bool, d *source.Diagnostic) {
 		if found.Add(d); !fails {
@@ -100,6 +101,9 @@ func (c *Comparison) findings() *check.Report {
 			continue
 		}
 		j.outputFindings(add)
+		if j.Migrates() {
+			add(j.awaitsMigration(), source.Errorf(j.Span, codeNeedsMigration, "the savepoint of %s must be migrated", j.Title).WithHelp("%s", howToMigrate))
+		}
 		for _, change := range j.Unsafe() {
 			span, code, help := j.Span, source.Code("state-"+change.Verdict.Code()), slices.Clone(change.Remedies)
 			if change.New != nil && change.New.Span.File == span.File {
@@ -191,8 +195,10 @@ func (j *Job) status() string {
 	switch {
 	case j.Skipped != nil:
 		return "not-compared"
-	case j.Fails():
+	case j.Report.Fails() || j.breaksReader():
 		return "unsafe"
+	case j.awaitsMigration():
+		return string(codeNeedsMigration)
 	case len(j.Unsafe()) > 0 || j.Broken != nil:
 		return "waived"
 	case j.before == nil:

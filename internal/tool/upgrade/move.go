@@ -10,13 +10,18 @@ import (
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
-// flinkOf returns the version that the configuration or else a file's project names, or 0.
-func flinkOf(config fsqlc.Config, file string) settings.FlinkVersion {
+// projectOf returns that of a file. One that does not load is reported when the file is, and says nothing here.
+func projectOf(config fsqlc.Config, file string) *project.Project {
 	nearest, err := project.Load(project.Find(filepath.Dir(file)), config)
 	if err != nil {
-		return config.Flink
+		return &project.Project{}
 	}
-	return cmp.Or(config.Flink, nearest.Flink)
+	return nearest
+}
+
+// flinkOf returns the version that the configuration or else a file's project names, or 0.
+func flinkOf(config fsqlc.Config, file string) settings.FlinkVersion {
+	return cmp.Or(config.Flink, projectOf(config, file).Flink)
 }
 
 // flink returns the version on which a job runs. A plan runs on any from its own on.
