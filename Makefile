@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT ?= bin/actionlint-$(ACTIONLINT_VERSION)
 
-# Pebble would link C wherever a C compiler is installed.
+# The standard library would link C wherever a C compiler is installed.
 export CGO_ENABLED := 0
 
 .PHONY: build install test race lint integration conformance search search-flink table-search fuzz simulate s3-kill-test outage-test memory-test gateway-clients restore-test cluster-test savepoint-test

@@ -45,7 +45,6 @@ var confined = map[string]string{
 	"github.com/goccy/go-graphviz": "cmd/fsqlc-render",
 	"github.com/minio/minio-go":    "runner/internal/s3",
 	"github.com/pingcap":           "ast/mysql",
-	"github.com/cockroachdb":       "runner/internal/state/pebble",
 }
 
 func under(path, prefix string) bool { return path == prefix || strings.HasPrefix(path, prefix+"/") }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ func readConfig(plan *execnode.Plan, options Options) (config, error) {
 	backend := settings.StateBackend.Get(s)
 	if strings.Contains(backend, ".") {
 		return config{}, source.Unsupportedf(source.Span{}, "the state backend %s, a Java class,", backend).
-			WithHelp("SET '%s' = 'pebble' keeps state on disk", settings.StateBackend.Name)
+			WithHelp("SET '%s' = 'disk' keeps state on disk", settings.StateBackend.Name)
 	}
 	restart, err := newRestartStrategy(s)
 	if err != nil {
@@ -58,8 +59,8 @@ func readConfig(plan *execnode.Plan, options Options) (config, error) {
 		maxLead = settings.MaxWatermarkLead.Get(s)
 	}
 	memory := processMemory()
-	if onDisk := backend == "pebble" || backend == "rocksdb" || backend == "forst"; onDisk || settings.StateMemory.IsSet(s) && !settings.StateBackend.IsSet(s) {
-		// The stores get a third. Pebble, their filters and the changes that wait for a checkpoint get the rest.
+	if onDisk := slices.Contains([]string{"disk", "pebble", "rocksdb", "forst"}, backend); onDisk || settings.StateMemory.IsSet(s) && !settings.StateBackend.IsSet(s) {
+		// The stores get a third. Their slack, the disk's filter and buffers, and the changes that wait for a checkpoint get the rest.
 		memory = state.NewMemory(min(settings.StateMemory.Get(s)/3, memory.Limit()))
 	}
 	return config{

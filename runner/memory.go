@@ -29,7 +29,7 @@ var memoryLimit = sync.OnceValue(func() int64 {
 })
 
 // processMemory is what the states of all jobs share by default. The rest is for their slack, the changes that
-// wait for a checkpoint, Pebble, batches and garbage.
+// wait for a checkpoint, the disk's filter and buffers, batches and garbage.
 var processMemory = sync.OnceValue(func() *state.Memory {
 	const overhead = 256 << 20
 	return state.NewMemory(max((MemoryLimit()-overhead)/3, MemoryLimit()/8))

@@ -16,7 +16,7 @@ from streaming.workload import BLACKHOLE, PRINT, Query, Source, Workload, file_o
 MINI_BATCH = {"table.exec.mini-batch.enabled": "true", "table.exec.mini-batch.allow-latency": "2 s",
               "table.exec.mini-batch.size": "50000"}
 # Both engines take "rocksdb", and get the same memory for it.
-ON_DISK = {"state.backend.type": "rocksdb", "state.backend.pebble.memory": "512 mb", "taskmanager.memory.managed.size": "512 mb"}
+ON_DISK = {"state.backend.type": "rocksdb", "state.backend.disk.memory": "512 mb", "taskmanager.memory.managed.size": "512 mb"}
 BOUNDED_STATE = "q0 q1 q2 q5 q8 q11 q14 q21 q22"
 CHECKED_EVENTS = 200_000
 CHANGE = re.compile(r"(?:\d+> )?([+-])[IUD](\[.*\])")
@@ -106,8 +106,8 @@ class Modes:
         self.race("From Parquet", partial(self.workload.parquet, self.fsqlc), {})
 
     def disk(self) -> None:
-        """State in Pebble against state in RocksDB."""
-        self.race("Pebble against RocksDB", self.source, ON_DISK, "q4 q9 q18 q19 q20")
+        """State on disk against state in RocksDB."""
+        self.race("State on disk against RocksDB", self.source, ON_DISK, "q4 q9 q18 q19 q20")
 
     def kafka(self) -> None:
         """From Kafka to Kafka, exactly once, with a checkpoint every second (Nexmark only)."""

@@ -25,9 +25,9 @@ const (
 
 // Where state is kept.
 var (
-	StateBackend = define(orJavaClass(Enum("state.backend.type", "memory", "hashmap", "pebble", "rocksdb", "forst", "filesystem", "jobmanager")), "state.backend")
-	StateMemory  = define(Size("state.backend.pebble.memory", "512 mb"))
-	StateDir     = define(Text("state.backend.pebble.localdir", ""), "state.backend.rocksdb.localdir")
+	StateBackend = define(orJavaClass(Enum("state.backend.type", "memory", "disk", "hashmap", "pebble", "rocksdb", "forst", "filesystem", "jobmanager")), "state.backend")
+	StateMemory  = define(Size("state.backend.disk.memory", "512 mb"), "state.backend.pebble.memory")
+	StateDir     = define(Text("state.backend.disk.localdir", ""), "state.backend.pebble.localdir", "state.backend.rocksdb.localdir")
 )
 
 // MaxWatermarkLead is how far ahead of the clock a stray row's time may be and still move the watermark of an endless job.

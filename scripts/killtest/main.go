@@ -105,8 +105,8 @@ func (h *harness) disturbed(j job, took time.Duration) (table, int, error) {
 		_, err := h.execute(ctx, h.script(j, output), "--checkpoint-dir", checkpoints,
 			"-D", fmt.Sprintf("execution.checkpointing.interval=%d ms", 10+h.random.Int64N(took.Milliseconds()/10+1)),
 			"-D", fmt.Sprint("parallelism.default=", 1+h.random.IntN(4)),
-			"-D", "state.backend.type="+[]string{"memory", "pebble"}[h.random.IntN(2)],
-			"-D", "state.backend.pebble.memory=4 mb", "-D", "state.backend.pebble.localdir=.")
+			"-D", "state.backend.type="+[]string{"memory", "disk"}[h.random.IntN(2)],
+			"-D", "state.backend.disk.memory=4 mb", "-D", "state.backend.disk.localdir=.")
 		killed := ctx.Err() != nil
 		if cancel(); err == nil {
 			got, err := h.committed(j, output)

@@ -27,7 +27,7 @@ var (
 		jobmanager.* taskmanager.* resourcemanager.* slotmanager.* high-availability* kubernetes.* yarn.* fs.* s3.* classloader.*
 		restart-strategy* execution.checkpointing.* execution.state-recovery.* execution.savepoint.* execution.buffer-timeout*
 		execution.runtime-mode execution.target execution.attached execution.batch.*
-		state.backend.rocksdb.* state.backend.pebble.* state.backend.incremental state.backend.local-recovery state.checkpoint* state.savepoints.*
+		state.backend.rocksdb.* state.backend.disk.* state.backend.pebble.* state.backend.incremental state.backend.local-recovery state.checkpoint* state.savepoints.*
 		pipeline.name pipeline.jars pipeline.classpaths pipeline.object-reuse pipeline.operator-chaining* pipeline.auto-watermark-interval
 		pipeline.watermark-alignment.* table.optimizer.* table.plan.* table.display.* table.generated-code.* table.dml-sync table.sql-dialect
 		table.dynamic-table-options.enabled table.column-expansion-strategy table.local-time-zone table.exec.legacy-cast-behaviour
@@ -47,7 +47,7 @@ var (
 		uidFormat: {"<id>_<transformation>"}, uidGeneration: {"PLAN_ONLY", "ALWAYS"}, settings.MaxParallelism: {"-1"}, "table.exec.async-state.enabled": {"false"},
 		settings.StateBackend.Name: backends, "state.backend": backends,
 	}
-	backends = strings.Fields("memory hashmap pebble rocksdb filesystem jobmanager")
+	backends = strings.Fields("memory disk hashmap pebble rocksdb filesystem jobmanager")
 )
 
 // RecordSettings writes into a plan those settings of its job that may decide whether it restores, and that Flink

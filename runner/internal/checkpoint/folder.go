@@ -178,15 +178,6 @@ func (f *Folder) ScriptEnded() bool {
 // Path returns where the folder is.
 func (f *Folder) Path() string { return f.path }
 
-// Scratch returns a place under parent, or else in the folder, that only the run which has the lock uses.
-func (f *Folder) Scratch(parent string) (vfs.FS, string) {
-	if parent == "" {
-		return f.files, filepath.Join(f.path, scratchFolder)
-	}
-	// A copy of a folder has the same Job, so the path is part of the name.
-	return f.files, filepath.Join(parent, "fsqlc-state-"+checksum([]byte(f.Job+vfs.Absolute(f.path))))
-}
-
 func (f *Folder) runPath(run Run) string { return filepath.Join(f.path, runFolder, run.File) }
 
 // holds reports whether a checkpoint is the folder's own latest, as Open read it.

@@ -17,13 +17,13 @@ const (
 	identityFile    = "job"
 	scriptEndFile   = "script-ended"
 	runFolder       = "runs"
-	scratchFolder   = "pebble-scratch"
 	runSuffix       = ".run"
 	manifestPrefix  = "checkpoint-"
 	manifestSuffix  = ".json"
 	reachedPrefix   = "reached-"
 	savepointPrefix = "savepoint-"
-	// partialSuffix marks what the first release had not finished.
+	// The first release kept its state on disk in scratchFolder, and marked with partialSuffix what it had not finished.
+	scratchFolder = "pebble-scratch"
 	partialSuffix = ".partial"
 )
 

@@ -17,7 +17,6 @@ import (
 )
 
 // Disk is a file system in memory that keeps no more of vfs.FS's promises than it must. Its paths are absolute.
-// Scratch space, which nothing needs after a crash, is on the machine's disk.
 type Disk struct {
 	mutex sync.Mutex
 	files fstest.MapFS
@@ -228,8 +227,16 @@ func (d *Disk) Lock(name string) (io.Closer, error) {
 	return unlock(func() { set(false) }), nil
 }
 
+type scratchFile struct{ bytes.Buffer }
+
+func (f *scratchFile) ReadAt(data []byte, offset int64) (int, error) {
+	return bytes.NewReader(f.Bytes()).ReadAt(data, offset)
+}
+
+func (*scratchFile) Close() error { return nil }
+
 // Scratch implements vfs.FS.
-func (*Disk) Scratch(string) (vfs.ScratchFile, error) { return vfs.Local().Scratch("") }
+func (*Disk) Scratch(string) (vfs.ScratchFile, error) { return &scratchFile{}, nil }
 
 // TempFolder implements vfs.FS, but that its result reaches only the machine's files.
 func (*Disk) TempFolder(string) (vfs.FS, string, error) { return vfs.Local().TempFolder("") }

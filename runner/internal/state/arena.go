@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-var errTooLarge = errors.New("one state of a task has outgrown 32 GiB of memory: raise the parallelism, or lower 'state.backend.pebble.memory'")
+var errTooLarge = errors.New("one state of a task has outgrown 32 GiB of memory: raise the parallelism, or lower 'state.backend.disk.memory'")
 
 const (
 	unitShift      = 3

@@ -1,6 +1,10 @@
 package state
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/fsqlc/fsqlc/vfs"
+)
 
 // Memory is a number of bytes that stores share. Each takes what it needs until all is taken, and from
 // then on keeps within what it has, since it reuses its pages and does not give them back.
@@ -17,8 +21,8 @@ func (m *Memory) Limit() int64 { return m.limit }
 
 // Overflow is where a store puts what does not fit in its memory. Nothing is called before that happens.
 type Overflow struct {
-	// OpenDisk returns a place for whole keys.
-	OpenDisk func() (Disk, error)
+	// NewFile returns a place for whole keys.
+	NewFile func() (vfs.ScratchFile, error)
 	// Map returns zeroed memory that the system pages out to a file, for keys that are too large to move whole.
 	Map func(bytes int) ([]byte, error)
 }
@@ -47,8 +51,11 @@ func (s *Store) KeepWithin(memory *Memory, overflow Overflow) {
 // Page has a scratch table, which may grow as large as a key, go to the store's mapped file too.
 func (s *Store) Page(scratch *Keys) { s.guests = append(s.guests, &scratch.store.pool) }
 
-// Release gives the store's memory back to the others. The store is not used afterwards.
+// Release gives the store's memory back to the others, and removes its files. The store is not used afterwards.
 func (s *Store) Release() {
+	if s.disk != nil {
+		s.disk.Close()
+	}
 	if b := s.budget; b != nil {
 		b.memory.taken.Add(-b.taken)
 		b.memory.stores.Add(-1)

@@ -1,6 +1,10 @@
 package state
 
-import "math"
+import (
+	"math"
+
+	"github.com/fsqlc/fsqlc/runner/internal/state/spill"
+)
 
 const (
 	// A key with more entries than manyEntries costs much to bring back, so it is evicted only when it has lain unused, and once.
@@ -28,8 +32,9 @@ func (s *Store) shrink() {
 		}
 		_, size = s.Size()
 	}
+	s.disk.Flush()
 	for _, timers := range s.timers {
-		timers.dropEmptyBuckets()
+		timers.dropEvicted()
 	}
 	if s.budget.stuck = 0; size > target {
 		s.budget.stuck = size
@@ -74,29 +79,27 @@ func (k *Keys) evict(key Key, flags *mark) {
 		*flags |= pinned
 		return
 	}
-	disk, expires := k.store.disk, k.firstExpiry(key)
-	disk.address = k.appendAddress(disk.address[:0], k.Bytes(key), k.Namespace(key))
-	if *flags&(newerThanDisk|onDisk) != onDisk || expires != math.MaxInt64 {
-		disk.value = k.appendContents(disk.value[:0], key)
-		check(disk.Set(disk.address, disk.value))
-		disk.evicted.add(keyHash(k.Bytes(key), k.Namespace(key)), k.number)
+	disk := k.store.disk
+	disk.dues = disk.dues[:0]
+	if expires := k.firstExpiry(key); expires != math.MaxInt64 {
+		disk.dues = append(disk.dues, spill.Due{Queue: expiryQueue, Time: expires})
 	}
-	if expires != math.MaxInt64 {
-		disk.record = append(AppendSortInt(append(disk.record[:0], reminderPrefix), expires), disk.address...)
-		check(disk.Set(disk.record, nil))
-		disk.nextExpiry = min(disk.nextExpiry, expires)
+	for _, t := range k.store.timers {
+		if t.set.keys == k && t.Len(key) > 0 {
+			first := t.turnOf(t.set.First(key))
+			disk.dues = append(disk.dues, spill.Due{Queue: t.queue, Time: first.time, Order: first.sequence})
+		}
 	}
+	encoded, namespace := k.Bytes(key), k.Namespace(key)
+	disk.address, disk.value = k.appendAddress(disk.address[:0], encoded, namespace), k.appendContents(disk.value[:0], key)
+	disk.Put(k.diskHash(keyHash(encoded, namespace)), disk.address, disk.value, disk.dues)
 	k.watched = false
 	k.expiry.forget(uint32(key))
 	for _, value := range k.values {
 		value.Clear(key)
 	}
 	for _, c := range k.collections {
-		timers, _ := c.lookup.(*Timers)
 		for e := c.Last(key); e != 0; e = c.Last(key) {
-			if timers != nil {
-				timers.remind(e, disk.address)
-			}
 			c.marks.forget(uint32(e))
 			c.remove(e)
 		}

@@ -12,10 +12,6 @@ const (
 	listed
 	// journaled: the journal has a record of it, so its removal needs one too.
 	journaled
-	// onDisk: the disk has a copy of the key, or a reminder of the timer.
-	onDisk
-	// newerThanDisk: the key has changed since it was loaded.
-	newerThanDisk
 	// pinned: the key is too large to move to the disk whole.
 	pinned
 	// recent: the key was used since eviction last looked at it.

@@ -182,7 +182,7 @@ func (k *Keys) Namespace(key Key) int64 { return k.slots.at(uint32(key)).namespa
 // Len returns the number of keys of a scratch table. They are 1 to Len, so they can index a slice.
 func (k *Keys) Len() int { return k.ids.inUse() }
 
-// All yields every key. The loop may change and clear states, but must add no key to this table, and
+// All yields every key. The loop may change and clear states, but must look up no key in this table, and
 // keep no Key or Entry from one turn to the next.
 func (k *Keys) All() iter.Seq[Key] {
 	if k.store.disk != nil {
@@ -259,14 +259,10 @@ func (k *Keys) freeEmpty() {
 }
 
 func (k *Keys) free(key Key, slot *keySlot) {
-	flags := k.marks.forget(uint32(key))
-	if flags&journaled != 0 {
+	if k.marks.forget(uint32(key))&journaled != 0 {
 		changes := k.store.pendingChanges()
 		changes.begin(k.appendRecordKey(changes, key, headState))
 		changes.Replaced++
-	}
-	if flags&onDisk != 0 {
-		k.deleteFromDisk(key)
 	}
 	encoded := k.bytesOf(slot)
 	k.index.remove(keyHash(encoded, slot.namespace), uint32(key))

@@ -108,7 +108,7 @@ func (p *pool) mapped(size int) []byte {
 
 func (p *pool) addRegion(size int) []byte {
 	region, err := p.budget.Map(size)
-	check(err)
+	checkDisk(err)
 	if p.free == nil {
 		p.free = map[int][][]byte{}
 	}

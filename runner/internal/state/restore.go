@@ -1,9 +1,7 @@
 package state
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -65,20 +63,7 @@ func (s *Store) Restore(recordKey, value []byte, now int64) error {
 }
 
 // EndRestore follows the last record.
-func (s *Store) EndRestore() error {
-	for _, t := range s.timers {
-		// Timers are queued in the order in which they were set.
-		var restored []Entry
-		for key := range t.set.keys.inMemory() {
-			restored = slices.AppendSeq(restored, t.set.All(key))
-		}
-		slices.SortFunc(restored, func(a, b Entry) int { return cmp.Compare(t.set.slot(a).sequence, t.set.slot(b).sequence) })
-		for _, e := range restored {
-			t.enqueue(e, t.set.Time(e))
-		}
-	}
-	return s.Settle()
-}
+func (s *Store) EndRestore() error { return s.Settle() }
 
 // load adds a record to a key, without counting that as a change. name is the record's key after the address.
 func (k *Keys) load(key Key, name, value []byte) {

@@ -6,20 +6,10 @@ import (
 	"testing"
 )
 
-type countingDisk struct {
-	mapDisk
-	bytesRead int
-}
-
-func (d *countingDisk) Get(dst, key []byte) ([]byte, bool, error) {
-	d.bytesRead += len(d.mapDisk[string(key)])
-	return d.mapDisk.Get(dst, key)
-}
-
 func TestLargeKeysInUseAreNotMovedBackAndForth(t *testing.T) {
 	const budget, keys, rows = 100_000, 20, 40_000
-	s, disk := newSubject(false), &countingDisk{mapDisk: mapDisk{}}
-	s.KeepWithin(NewMemory(budget), testOverflow(disk))
+	s, disk := newSubject(false), &testFiles{}
+	s.KeepWithin(NewMemory(budget), disk.overflow())
 	for row := range rows {
 		s.hashed.Put(s.keys.Lookup(fmt.Append(nil, row%keys), 0), fmt.Append(nil, row), nil)
 		if row%100 == 0 {
@@ -37,7 +27,7 @@ func TestLargeKeysInUseAreNotMovedBackAndForth(t *testing.T) {
 func TestTimersLeaveMemoryAndFireInOrder(t *testing.T) {
 	const budget, count = 50_000, 2500
 	s := newSubject(false)
-	s.KeepWithin(NewMemory(budget), testOverflow(mapDisk{}))
+	s.KeepWithin(NewMemory(budget), testOverflow())
 	for i := range int64(count) {
 		s.timers.Set(s.keys.Lookup(fmt.Append(nil, i*7%count), 0), i*7%count)
 		if i%100 == 0 {
@@ -67,8 +57,8 @@ func TestStoresUseNoDiskUntilTheirSharedMemoryIsTaken(t *testing.T) {
 			_ = s.Settle()
 		}
 	}
-	large.KeepWithin(memory, testOverflow(mapDisk{}))
-	small.KeepWithin(memory, testOverflow(mapDisk{}))
+	large.KeepWithin(memory, testOverflow())
+	small.KeepWithin(memory, testOverflow())
 	if fill(large, 80); large.disk != nil {
 		t.Error("a store went to disk while memory was free")
 	}
@@ -84,7 +74,7 @@ func TestStoresUseNoDiskUntilTheirSharedMemoryIsTaken(t *testing.T) {
 func TestAKeyThatWaitsForTheWatermarkOutlivesItsTTL(t *testing.T) {
 	for _, budget := range []int64{1, 1 << 20} {
 		s := newSubject(true)
-		s.KeepWithin(NewMemory(budget), testOverflow(mapDisk{}))
+		s.KeepWithin(NewMemory(budget), testOverflow())
 		s.Expire(1000)
 		key := s.keys.Lookup([]byte("k"), 0)
 		s.list.Append(key, []byte("row"))

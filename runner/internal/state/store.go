@@ -10,8 +10,6 @@
 // as long. A key that has no state and no timer is freed.
 package state
 
-import "math"
-
 // KeyGroups is the number of parts into which keys are hashed, and so the highest parallelism.
 const KeyGroups = 128
 
@@ -97,17 +95,14 @@ func (s *Store) Expire(now int64) {
 	for _, keys := range s.tables {
 		keys.expire(now)
 	}
-	if s.disk != nil && s.disk.nextExpiry <= now {
+	if s.disk != nil {
 		s.expireOnDisk()
 	}
 }
 
 // NextExpiry returns the processing time before which Expire has nothing to do.
 func (s *Store) NextExpiry() int64 {
-	next := int64(math.MaxInt64)
-	if s.disk != nil {
-		next = s.disk.nextExpiry
-	}
+	next := s.nextExpiryOnDisk()
 	for _, keys := range s.tables {
 		next = min(next, keys.expiry.next())
 		for _, c := range keys.collections {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
+	"github.com/fsqlc/fsqlc/vfs"
 )
 
 // subject is a store with one state of each kind.
@@ -113,6 +114,7 @@ type trial struct {
 	ttl, spills bool
 	now, mark   int64
 	subject     *subject
+	files       *testFiles
 	model       map[string]*contents
 	timers      []modelTimer
 	// saved is the checkpoint: the result of all changes so far.
@@ -132,10 +134,10 @@ func (r *trial) restart() {
 	if r.subject != nil {
 		_ = r.save(r.subject.TakeChanges())
 	}
-	r.subject = newSubject(r.ttl)
+	r.subject, r.files = newSubject(r.ttl), &testFiles{}
 	r.subject.KeepJournal(Journal{EndGroup: KeyGroups, Spill: r.save})
 	if r.spills {
-		r.subject.KeepWithin(NewMemory(2000), testOverflow(mapDisk{}))
+		r.subject.KeepWithin(NewMemory(2000), r.files.overflow())
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.saved)) {
 		r.must(r.subject.Restore([]byte(key), r.saved[key], r.now))
@@ -295,35 +297,38 @@ func TestStateMatchesAModelThroughCheckpointsExpiryAndSpilling(t *testing.T) {
 			if keys, size := r.subject.Size(); keys != 0 || size != 0 || len(r.saved) != 0 {
 				t.Errorf("an emptied store has %d keys, %d bytes and %d records in its checkpoint", keys, size, len(r.saved))
 			}
-			if spills && len(r.subject.disk.Disk.(mapDisk)) != 0 {
-				t.Errorf("left on the disk: %d", len(r.subject.disk.Disk.(mapDisk)))
+			if r.files.open != 0 {
+				t.Errorf("%d files are left", r.files.open)
 			}
 		})
 	}
 }
 
-func testOverflow(disk Disk) Overflow {
-	return Overflow{OpenDisk: func() (Disk, error) { return disk, nil }, Map: func(bytes int) ([]byte, error) { return make([]byte, bytes), nil }}
-}
+// testFiles are scratch files in memory.
+type testFiles struct{ open, bytesRead int }
 
-type mapDisk map[string][]byte
-
-func (d mapDisk) Get(dst, key []byte) ([]byte, bool, error) {
-	value, found := d[string(key)]
-	return append(dst, value...), found, nil
-}
-
-func (d mapDisk) Set(key, value []byte) error { d[string(key)] = bytes.Clone(value); return nil }
-func (d mapDisk) Delete(key []byte) error     { delete(d, string(key)); return nil }
-
-func (d mapDisk) Keys(start, end []byte, limit int) (keys [][]byte, _ error) {
-	for key := range d {
-		if key >= string(start) && key < string(end) {
-			keys = append(keys, []byte(key))
-		}
+func (f *testFiles) overflow() Overflow {
+	return Overflow{
+		NewFile: func() (vfs.ScratchFile, error) { f.open++; return &testFile{files: f}, nil },
+		Map:     func(bytes int) ([]byte, error) { return make([]byte, bytes), nil },
 	}
-	slices.SortFunc(keys, bytes.Compare)
-	return keys[:min(len(keys), limit)], nil
+}
+
+func testOverflow() Overflow { return new(testFiles).overflow() }
+
+type testFile struct {
+	bytes.Buffer
+	files *testFiles
+}
+
+func (f *testFile) ReadAt(data []byte, offset int64) (int, error) {
+	f.files.bytesRead += len(data)
+	return bytes.NewReader(f.Bytes()).ReadAt(data, offset)
+}
+
+func (f *testFile) Close() error {
+	f.files.open--
+	return nil
 }
 
 func TestACheckpointTakesOnlyWhatChanged(t *testing.T) {

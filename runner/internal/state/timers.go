@@ -1,6 +1,7 @@
 package state
 
 import (
+	"container/heap"
 	"math"
 	"slices"
 )
@@ -29,9 +30,9 @@ type Timers struct {
 	byTime  index
 	latest  deadline
 	links   column[timerLink]
-	// number is the place among the store's Timers.
-	number byte
-	onDisk diskQueue
+	loaded  loadedTimers
+	// queue is that of the disk in which a key waits for its first timer.
+	queue int
 }
 
 type timerBucket struct {
@@ -41,15 +42,14 @@ type timerBucket struct {
 
 type timerLink struct {
 	prev, next Entry
-	// bucket is 0 for a timer that is queued on the disk, or was restored and is not yet queued.
-	bucket uint32
+	bucket     uint32
 }
 
 // Timers declares timers on the keys. The callback may set more, and those that are due fire at once after it.
 func (k *Keys) Timers(name string, domain TimeDomain, fire func(key Key, time int64) error) *Timers {
-	t := &Timers{domain: domain, fire: fire, byTime: newIndex(), number: byte(len(k.store.timers))}
+	t := &Timers{domain: domain, fire: fire, byTime: newIndex(), queue: expiryQueue + 1 + len(k.store.timers)}
 	pool := &k.store.pool
-	t.set.nodes.slab.pool, t.buckets.slab.pool, t.links.slab.pool, t.byTime.pool = pool, pool, pool, pool
+	t.set.nodes.slab.pool, t.buckets.slab.pool, t.links.slab.pool, t.byTime.pool, t.loaded.pool = pool, pool, pool, pool, pool
 	t.set.declare(k, Spec{Name: name}, kindTimers, t)
 	k.store.timers = append(k.store.timers, t)
 	return t
@@ -60,14 +60,6 @@ func (k *Keys) Timers(name string, domain TimeDomain, fire func(key Key, time in
 func (t *Timers) Set(key Key, time int64) {
 	if e, added := t.set.PutAt(key, time, nil); added {
 		t.enqueue(e, time)
-		t.changed(key)
-	}
-}
-
-// changed does what a write to a key does, but for restarting its TTL.
-func (t *Timers) changed(key Key) {
-	if keys := t.set.keys; keys.store.disk != nil {
-		*keys.marks.reach(uint32(key)) |= newerThanDisk | recent
 	}
 }
 
@@ -125,11 +117,12 @@ func (t *Timers) bucketAt(time int64) uint32 {
 func (t *Timers) unlink(e Entry) {
 	t.set.unlink(e)
 	keys, key := t.set.keys, t.set.slot(e).owner
-	if t.changed(key); keys.expiry.ttl > 0 {
+	if keys.expiry.ttl > 0 {
 		keys.expiry.resume(uint32(key), keys.store.now)
 	}
 	link := t.links.at(uint32(e))
-	if link.bucket == 0 {
+	if link.bucket == loadedBucket {
+		link.bucket = 0
 		return
 	}
 	bucket := t.buckets.at(link.bucket)
@@ -147,13 +140,7 @@ func (t *Timers) unlink(e Entry) {
 
 func (t *Timers) resetLookup() {}
 
-func (t *Timers) relink(key Key, entryKey, value []byte) Entry {
-	e := t.set.relink(key, entryKey, value)
-	*t.links.reach(uint32(e)) = timerLink{}
-	return e
-}
-
-// earliest returns the timer that fires next, which is 0 where it is that of a reminder. It drops the buckets that have emptied.
+// earliest returns the timer that fires next, which is 0 where its key is on the disk. It drops the buckets that have emptied.
 func (t *Timers) earliest() (e Entry, time int64, found bool) {
 	for e == 0 && len(t.times) > 0 {
 		top := t.times[0]
@@ -161,12 +148,31 @@ func (t *Timers) earliest() (e Entry, time int64, found bool) {
 			t.dropBucket(t.times.pop())
 		}
 	}
-	if t.onDisk.from != nil {
-		if reminder := t.firstReminder(); reminder != nil && (e == 0 || t.precedes(reminder, e)) {
-			return 0, SortInt(reminder[timerTimeAt:]), true
+	found = e != 0
+	if turn, exists := t.firstLoaded(); exists && (!found || turn.before(t.turnOf(e))) {
+		e, time, found = turn.entry, turn.time, true
+	}
+	if disk := t.set.keys.store.disk; disk != nil {
+		if due, exists := disk.Next(t.queue); exists && (!found || (timerTurn{time: due.Time, sequence: due.Order}).before(t.turnOf(e))) {
+			return 0, due.Time, true
 		}
 	}
-	return e, time, e != 0
+	return e, time, found
+}
+
+// dropEvicted frees the places of timers that have left memory, which could otherwise pile up behind an early one.
+func (t *Timers) dropEvicted() {
+	all := t.times
+	t.times, t.latest.id = all[:0], 0
+	for _, d := range all {
+		if t.buckets.at(d.id).first != 0 {
+			t.times.push(d)
+		} else {
+			t.dropBucket(d)
+		}
+	}
+	t.loaded.turns = slices.DeleteFunc(t.loaded.turns, t.isGone)
+	heap.Init(&t.loaded)
 }
 
 func (t *Timers) dropBucket(d deadline) {
@@ -230,14 +236,13 @@ func (s *Store) fireSome(domain TimeDomain, until int64) (next int64, err error)
 			return time, nil
 		}
 		if e == 0 {
-			e = timers.takeReminder()
+			s.fetchNext(timers.queue)
+			continue
 		}
-		if e != 0 {
-			key := timers.set.slot(e).owner
-			timers.set.remove(e)
-			if err := timers.fire(key, time); err != nil {
-				return time, err
-			}
+		key := timers.set.slot(e).owner
+		timers.set.remove(e)
+		if err := timers.fire(key, time); err != nil {
+			return time, err
 		}
 	}
 }

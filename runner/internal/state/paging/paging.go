@@ -2,7 +2,6 @@
 package paging
 
 import (
-	"fmt"
 	"sync"
 )
 
@@ -20,9 +19,5 @@ func In(folder string) *File { return &File{folder: folder} }
 func (f *File) Map(bytes int) ([]byte, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	region, err := f.extend(f.folder, bytes)
-	if err != nil {
-		return nil, fmt.Errorf("cannot keep the state of a large key in %s ('state.backend.pebble.localdir' names another folder): %w", f.folder, err)
-	}
-	return region, nil
+	return f.extend(f.folder, bytes)
 }
