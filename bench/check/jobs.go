@@ -77,7 +77,8 @@ INSERT INTO revenue SELECT o.product, COUNT(*), SUM(o.amount) FROM orders o JOIN
 ON o.order_id = p.order_id AND p.ts BETWEEN o.ts AND o.ts + INTERVAL '30' MINUTE GROUP BY o.product;
 `
 
-func writeRepository(folder string, jobs int) error {
+// ofTeams has jobs of eight shapes.
+func ofTeams(jobs int) map[string]string {
 	files := map[string]string{"fsqlc.yaml": "catalogs: [catalog.sql]\nsettings: {table.exec.source.idle-timeout: 1 min}\n"}
 	for job := range jobs {
 		numbered := strings.NewReplacer("@", fmt.Sprint(job/jobsPerTeam), "#", fmt.Sprint(job))
@@ -86,6 +87,10 @@ func writeRepository(folder string, jobs int) error {
 		}
 		files[numbered.Replace("team-@/job-#.sql")] = numbered.Replace(jobHead + queries[job%len(queries)])
 	}
+	return files
+}
+
+func writeRepository(folder string, files map[string]string) error {
 	for name, text := range files {
 		path := filepath.Join(folder, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -1,4 +1,4 @@
-// Command check times `fsqlc check` on 100 and 1,000 generated jobs, and `fsqlc explain` of one job beside a cold Flink.
+// Command check times `fsqlc check` on generated repositories of two sizes each, and `fsqlc explain` of one job beside a cold Flink.
 //
 //	make build && go run ./bench/check
 package main
@@ -15,6 +15,17 @@ import (
 	"strings"
 	"time"
 )
+
+var workloads = []struct {
+	name, counts string
+	sizes        [2]int
+	files        func(size int) map[string]string
+}{
+	{"teams", "jobs", [2]int{100, 1000}, ofTeams},
+	{"topics", "jobs over shared Kafka tables", [2]int{1250, 5000}, overTopics},
+	{"paimon", "jobs over shared Paimon tables", [2]int{1250, 5000}, overPaimon},
+	{"views", "views in a chain", [2]int{1000, 4000}, chainOfViews},
+}
 
 func main() {
 	program := flag.String("fsqlc", "./fsqlc", "the `PROGRAM` to time")
@@ -35,17 +46,22 @@ func run(program, keep string, runs int, withFlink bool) error {
 	defer os.RemoveAll(scratch)
 	root := cmp.Or(keep, scratch)
 	fmt.Printf("| command | wall | CPU |\n|---|---|---|\n")
-	var checks []timing
-	for _, jobs := range []int{100, 1000} {
-		folder := filepath.Join(root, fmt.Sprint(jobs))
-		if err := writeRepository(folder, jobs); err != nil {
-			return err
+	summary := "\n"
+	for _, w := range workloads {
+		var checks []timing
+		for _, size := range w.sizes {
+			folder, label := filepath.Join(root, fmt.Sprint(w.name, "-", size)), fmt.Sprintf("%d %s", size, w.counts)
+			if err := writeRepository(folder, w.files(size)); err != nil {
+				return err
+			}
+			// The status of 0 shows that each job was planned.
+			t, err := measure("`check`, "+label, runs, " 0 errors", program, "check", folder)
+			if err != nil {
+				return err
+			}
+			checks = append(checks, t)
 		}
-		t, err := measure(fmt.Sprintf("`check`, %d jobs", jobs), runs, fmt.Sprintf("checked %d jobs", jobs), program, "check", folder)
-		if err != nil {
-			return err
-		}
-		checks = append(checks, t)
+		summary += fmt.Sprintf("%d times the %s take %s.\n", w.sizes[1]/w.sizes[0], w.counts, checks[1].over(checks[0]))
 	}
 	script := filepath.Join(root, "one.sql")
 	if err := os.WriteFile(script, []byte(oneJob), 0o644); err != nil {
@@ -56,7 +72,6 @@ func run(program, keep string, runs int, withFlink bool) error {
 	if err != nil {
 		return err
 	}
-	summary := "\nTen times the jobs take " + checks[1].over(checks[0]) + ".\n"
 	if withFlink {
 		flink, err := measureFlink(script, min(runs, 3), planned)
 		if err != nil {
