@@ -37,6 +37,9 @@ type Type struct {
 	EventTime string
 }
 
+// ExternalType is that of a catalog of which only the name is known.
+const ExternalType = "external"
+
 // TypeOf returns the spec of a catalog's type, or nil where it has none.
 func (m *Manager) TypeOf(catalog string) *Type {
 	entry, ok := m.store.Get(catalog)
@@ -51,11 +54,11 @@ func (m *Manager) TypeOf(catalog string) *Type {
 func (m *Manager) UsePlatform(catalogType string) error {
 	m.platform = catalogType
 	entry, _ := m.store.Get(DefaultCatalog)
-	return m.store.Put(m.onPlatform(*entry))
+	return m.store.Put(ofType(*entry, catalogType))
 }
 
-func (m *Manager) onPlatform(entry Entry) *Entry {
-	entry.External, entry.Options = true, ast.Options{option(TypeOption, m.platform)}
+func ofType(entry Entry, catalogType string) *Entry {
+	entry.External, entry.Options = true, ast.Options{option(TypeOption, catalogType)}
 	return &entry
 }
 

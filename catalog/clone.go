@@ -20,6 +20,7 @@ func (m *Manager) Clone() *Manager {
 		store:              store,
 		scope:              m.scope,
 		platform:           m.platform,
+		ExternalCatalogs:   m.ExternalCatalogs,
 		temporaryRelations: m.temporaryRelations.clone(),
 		temporaryFunctions: m.temporaryFunctions.clone(),
 		models:             maps.Clone(m.models),

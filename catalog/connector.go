@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 )
@@ -64,6 +65,8 @@ type Format struct {
 	Incidental []string
 	// FilesOnly marks a format of whole files, which cannot encode one message.
 	FilesOnly bool
+	// MessagesOnly marks one that cannot encode a file.
+	MessagesOnly bool
 	// RowSize is a stored row's size over its size in memory, for estimates. Zero stands for 1.
 	RowSize float64
 	// FlinkOnly says that the runner lacks the format.
@@ -79,12 +82,15 @@ type Specs struct {
 	CatalogTypes []*Type
 	// Others, unless nil, has specs that are costly to make. It is asked only for a name that the lists lack.
 	Others interface{ Specs() Specs }
+
+	// secretKeys, unless nil, remembers the results of SecretKeys, by the connector's name.
+	secretKeys *sync.Map
 }
 
 // With returns these specs and more, which override them.
 func (s Specs) With(more Specs) Specs {
 	s.Connectors, s.Formats = slices.Concat(s.Connectors, more.Connectors), slices.Concat(s.Formats, more.Formats)
-	s.CatalogTypes = slices.Concat(s.CatalogTypes, more.CatalogTypes)
+	s.CatalogTypes, s.secretKeys = slices.Concat(s.CatalogTypes, more.CatalogTypes), &sync.Map{}
 	return s
 }
 

@@ -29,6 +29,8 @@ type Manager struct {
 	Flink settings.FlinkVersion
 	// Workspace, unless nil, has what other scripts define.
 	Workspace Workspace
+	// ExternalCatalogs names those that exist though no script creates them.
+	ExternalCatalogs []string
 
 	store     Store
 	scope     Scope

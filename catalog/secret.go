@@ -14,30 +14,42 @@ const Hidden = "******"
 type SecretKeys []string
 
 // SecretKeys returns those of a connector and of all formats, or of every connector where the name is empty.
-func (s Specs) SecretKeys(connector string) (keys SecretKeys) {
-	add := func(prefix string, options OptionList) {
-		for i := range options {
-			if options[i].Secret {
-				for _, name := range options[i].Names() {
-					keys = append(keys, prefix+name)
-				}
-			}
-		}
+func (s Specs) SecretKeys(connector string) SecretKeys {
+	if s.secretKeys == nil {
+		return s.findSecretKeys(connector)
 	}
+	keys, known := s.secretKeys.Load(connector)
+	if !known {
+		keys, _ = s.secretKeys.LoadOrStore(connector, slices.Clip(s.findSecretKeys(connector)))
+	}
+	return keys.(SecretKeys)
+}
+
+func (s Specs) findSecretKeys(connector string) (keys SecretKeys) {
+	formats := slices.DeleteFunc(slices.Clone(s.Formats), func(f *Format) bool { return f.Options.secretNames("") == nil })
 	for _, c := range s.Connectors {
 		if connector != "" && c.Name != connector {
 			continue
 		}
-		add("", c.Options)
+		keys = append(keys, c.Options.secretNames("")...)
 		for _, formatOption := range c.Formats {
-			for _, f := range s.Formats {
-				if slices.ContainsFunc(f.Options, func(o Option) bool { return o.Secret }) {
-					add(FormatPrefix(formatOption, f.Name), f.Options)
-				}
+			for _, f := range formats {
+				keys = append(keys, f.Options.secretNames(FormatPrefix(formatOption, f.Name))...)
 			}
 		}
 	}
 	return keys
+}
+
+func (l OptionList) secretNames(prefix string) (names []string) {
+	for i := range l {
+		if l[i].Secret {
+			for _, name := range l[i].Names() {
+				names = append(names, prefix+name)
+			}
+		}
+	}
+	return names
 }
 
 func (k SecretKeys) has(key string) bool {
@@ -82,11 +94,15 @@ func (k SecretKeys) Shown(key, value string) string {
 // Extract puts a placeholder, named after an object and its option, in the place of each secret, and adds the
 // secret to secrets under that name. The rest of a URL stays, so that a change of host or database shows.
 func (k SecretKeys) Extract(object, key, value string, secrets map[string]string) string {
+	places := k.placesIn(key, value)
+	if len(places) == 0 {
+		return value
+	}
 	base := variableName(object + "_" + key)
 	if !k.IsWhole(key, value) {
 		base += "_SECRET"
 	}
-	return replaced(value, k.placesIn(key, value), func(secret string) string {
+	return replaced(value, places, func(secret string) string {
 		name := base
 		for n := 2; secrets[name] != "" && secrets[name] != secret; n++ {
 			name = base + "_" + strconv.Itoa(n)

@@ -74,6 +74,9 @@ func (k SecretKeys) redact(text string) string {
 // writtenIn finds the values of secret options, and the credentials within others.
 func (k SecretKeys) writtenIn(text string) []place {
 	places, done := credentialsIn(text), 0
+	if !hasKey(text, k.has) {
+		return places
+	}
 	for _, m := range writtenKey().FindAllStringSubmatchIndex(text, -1) {
 		key, start := text[m[2]:m[3]], m[1]
 		if m[4] >= 0 {

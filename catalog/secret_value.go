@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/fsqlc/fsqlc/ast"
 )
@@ -17,17 +19,9 @@ var (
 	placeholder = lazyPattern(`\$\{([\w.-]+?)(:-[^}\n]*)?\}`)
 	urlStart    = lazyPattern(`(?i)([a-z0-9]*)://`)
 	// A URL ends at a space, where its string ends, or where the next URL of a list starts.
-	urlEnd   = lazyPattern(`\s|['"]\s*[,)}]|[,;]\w+://`)
-	urlPort  = lazyPattern(`^\d+(?:$|[/?;,:'"#])`)
-	urlQuery = lazyPattern(`[?&;][\w.-]+=`)
-	// The one group of each of these that takes part is the secret.
-	credentialForms = lazyPattern(`(?i)jdbc:oracle:\w+:[^/@\s]+/("[^"]*"|[^\s']+)@` +
-		`|jdbc:teradata://[^/\s]+/password=([^,\s']+)` +
-		`|\w:([^\s']+)@(?:tcp|unix)\(` +
-		`|\bBearer ([\w.~+/=-]{8,})|Authorization: ?Basic ([\w+/=]+)` +
-		`|(?s:(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)))` +
-		`|(?:hooks\.slack\.com/services|discord\.com/api/webhooks|webhook\.office\.com/webhookb2)/([\w/@-]+)|/bot(\d+:[\w-]{20,})` +
-		`|(?-i:\b(eyJ[\w-]{8,}\.[\w-]+\.[\w-]+|gh[pousr]_\w{30,}|xox[abp]-[\w-]{10,}))`)
+	urlEnd        = lazyPattern(`\s|['"]\s*[,)}]|[,;]\w+://`)
+	urlPort       = lazyPattern(`^\d+(?:$|[/?;,:'"#])`)
+	urlQuery      = lazyPattern(`[?&;][\w.-]+=`)
 	parameterName = lazyPattern(`(^|[?&#;:,({\s"'])([\w.-]+)(?:=|"\s*:\s*")`)
 	// looseParameter matches the entries of a connection string with spaces, of a list of headers and of Flink's maps.
 	looseParameter = lazyPattern(`(?:; ?([\w.-]+) += *|(?:^|[,;'] ?)([\w.-]+): ?)([^\s,;'"/}][^,;'\n}]*)`)
@@ -35,8 +29,28 @@ var (
 	jaasOption     = lazyPattern(`([\w.-]+)\s*=\s*(?:\\?"([^"]*?)\\?"|'([^']*)'|([^\s;]*))`)
 )
 
-// These are secrets in a URL's query, though not as the names of options.
-var secretQueryNames = []string{"key", "code", "signature", "x-amz-signature", "x-goog-signature"}
+// credentialForms each have one group, which is the secret. A pattern is tried only on a text that has its mark, in any case.
+var credentialForms = []struct {
+	mark    string
+	pattern func() *regexp.Regexp
+}{
+	{"jdbc:oracle:", lazyPattern(`(?i)jdbc:oracle:\w+:[^/@\s]+/("[^"]*"|[^\s']+)@`)},
+	{"jdbc:teradata:", lazyPattern(`(?i)jdbc:teradata://[^/\s]+/password=([^,\s']+)`)},
+	{"@", lazyPattern(`(?i)\w:([^\s']+)@(?:tcp|unix)\(`)},
+	{"bearer ", lazyPattern(`(?i)\bBearer ([\w.~+/=-]{8,})`)},
+	{"basic ", lazyPattern(`(?i)Authorization: ?Basic ([\w+/=]+)`)},
+	{"-----begin ", lazyPattern(`(?is)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$))`)},
+	{"hook", lazyPattern(`(?i)(?:hooks\.slack\.com/services|discord\.com/api/webhooks|webhook\.office\.com/webhookb2)/([\w/@-]+)`)},
+	{"/bot", lazyPattern(`(?i)/bot(\d+:[\w-]{20,})`)},
+	{"eyj", lazyPattern(`\b(eyJ[\w-]{8,}\.[\w-]+\.[\w-]+)`)},
+	{"gh", lazyPattern(`\b(gh[pousr]_\w{30,})`)},
+	{"xox", lazyPattern(`\b(xox[abp]-[\w-]{10,})`)},
+}
+
+// isSecretInQuery tells the names that are secrets in a URL's query, though not as the names of options.
+func isSecretInQuery(name string) bool {
+	return slices.Contains([]string{"key", "code", "signature", "x-amz-signature", "x-goog-signature"}, strings.ToLower(name))
+}
 
 // In these schemes a user's name with no password is a token. In others, such as abfss, it names a place.
 var tokenSchemes = []string{"http", "https", "ws", "wss", "redis", "rediss", "nats"}
@@ -69,19 +83,50 @@ func credentialsIn(text string) (places []place) {
 	if !strings.ContainsAny(text, "@=: ") {
 		return nil
 	}
-	// As digits, a placeholder can be a host, a port or a password, and its default has no punctuation.
-	plain := placeholder().ReplaceAllStringFunc(text, func(written string) string { return strings.Repeat("0", len(written)) })
-	for _, m := range placeholder().FindAllStringSubmatchIndex(text, -1) {
-		if IsSecretName(text[m[2]:m[3]]) {
-			places = append(places, place{m[0], m[1]})
+	plain := text
+	if HasPlaceholder(text) {
+		// As digits, a placeholder can be a host, a port or a password, and its default has no punctuation.
+		plain = placeholder().ReplaceAllStringFunc(text, func(written string) string { return strings.Repeat("0", len(written)) })
+		for _, m := range placeholder().FindAllStringSubmatchIndex(text, -1) {
+			if IsSecretName(text[m[2]:m[3]]) {
+				places = append(places, place{m[0], m[1]})
+			}
 		}
 	}
-	for _, m := range credentialForms().FindAllStringSubmatchIndex(plain, -1) {
-		group := 2 + slices.IndexFunc(m[2:], func(offset int) bool { return offset >= 0 })
-		places = append(places, place{m[group], m[group+1]})
+	lower := strings.ToLower(plain)
+	for _, form := range credentialForms {
+		if strings.Contains(lower, form.mark) {
+			for _, m := range form.pattern().FindAllStringSubmatchIndex(plain, -1) {
+				places = append(places, place{m[2], m[3]})
+			}
+		}
 	}
-	places = slices.Concat(places, urlPasswordsIn(plain), secretParametersIn(plain), looseParametersIn(plain))
+	if strings.Contains(plain, "@") {
+		places = append(places, urlPasswordsIn(plain)...)
+	}
+	if hasKey(plain, func(name string) bool { return isSecretInQuery(name) || IsSecretName(name) }) {
+		places = slices.Concat(places, secretParametersIn(plain), looseParametersIn(plain))
+	}
 	return merged(slices.DeleteFunc(places, func(p place) bool { return !isLiteral(strings.Trim(p.in(text), `"`)) }))
+}
+
+// hasKey reports whether a text has such a name before a quote, a colon or an equals sign. It spares most texts the slow patterns.
+func hasKey(text string, wanted func(name string) bool) bool {
+	start := 0
+	for i, r := range text {
+		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-') {
+			continue
+		}
+		if start < i {
+			next, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text[i:], unicode.IsSpace))
+			if strings.ContainsRune(":="+quotes, next) && wanted(text[start:i]) {
+				return true
+			}
+		}
+		_, size := utf8.DecodeRuneInString(text[i:])
+		start = i + size
+	}
+	return false
 }
 
 // urlPasswordsIn allows for what people leave unescaped: an @ in the user's name, and any punctuation in the password.
@@ -122,7 +167,7 @@ func secretParametersIn(text string) (places []place) {
 		before, name, start := text[m[2]:m[3]], text[m[4]:m[5]], m[1]
 		inQuery := before == "?" || before == "&" || before == "#"
 		if last := len(places) - 1; last >= 0 && start <= places[last].end ||
-			!IsSecretName(name) && (!inQuery || !slices.Contains(secretQueryNames, strings.ToLower(name))) {
+			!IsSecretName(name) && (!inQuery || !isSecretInQuery(name)) {
 			continue
 		}
 		ends := ";\n"

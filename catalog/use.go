@@ -94,11 +94,11 @@ func (m *Manager) check(table *Table, hints ast.Options, at source.Span, role Ro
 	}
 	u.flink = m.Flink.OrDefault()
 	m.Specs.Describe(u)
-	if !u.Has(ConnectorOption) && !table.Temporary && m.IsExternal(table.ID.Catalog) {
+	if !u.Has(ConnectorOption) && !u.Has(legacyConnectorOption) && !table.Temporary && m.IsExternal(table.ID.Catalog) {
 		entry, _ := m.store.Get(table.ID.Catalog)
 		kind, _ := entry.Options.Find(TypeOption)
 		return u, source.Diagnostics{source.Warningf(kind.Span().Or(at), CodeNotChecked,
-			"the tables of a '%s' catalog are not checked, since nothing says which connector they have", kind.Value.Value).
+			"the tables of a catalog of the type '%s' are not checked, since nothing says which connector they have", kind.Value.Value).
 			WithHelp("add it to a catalog file:\n  catalog_types:\n    %s: {connector: NAME}", kind.Value.Value)}
 	}
 	return u, u.report.problems
@@ -169,7 +169,10 @@ func (s Specs) apply(u *Use) (described bool) {
 		u.Unsupportedf("the connector '%s'", c.Name)
 	}
 	u.report.known, u.report.required = knownOptions{{"", c.Options}}, slices.Clone(c.Required)
-	for _, key := range c.Formats {
+	formatOptions := make(OptionList, len(c.Formats))
+	u.report.known = append(u.report.known, prefixedOptions{"", formatOptions})
+	for i, key := range c.Formats {
+		formatOptions[i].Name = key
 		s.addFormat(u, key)
 	}
 	if c.NeedsPrimaryKey && u.PrimaryKey == nil {
@@ -208,7 +211,6 @@ func isKeyFormat(formatOption string) bool { return strings.HasPrefix(formatOpti
 
 // addFormat takes in the format that an option names, if it is set.
 func (s Specs) addFormat(u *Use, key string) {
-	u.Allow(Option{Name: key})
 	name, ok := u.values[key]
 	if !ok {
 		return
@@ -234,6 +236,9 @@ func (s Specs) addFormat(u *Use, key string) {
 	}
 	if format.FilesOnly && !u.Connector.Files {
 		u.fail(CodeBadOption, key, "'%s' is a format of files, and '%s' carries messages", name, u.Connector.Name)
+	}
+	if format.MessagesOnly && u.Connector.Files {
+		u.fail(CodeBadOption, key, "'%s' is a format of messages, and '%s' stores files", name, u.Connector.Name)
 	}
 	if format.Validate != nil {
 		format.Validate(own, u.record(key))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 )
 
 // These exist, so they are never taken for a misspelling of a name that has a spec.
@@ -14,6 +15,8 @@ const (
 		redis rocketmq upsert-pulsar`
 	undescribedFormats = "changelog-json changelog-csv avro-glue sequencefile bson"
 )
+
+const legacyConnectorOption = "connector.type"
 
 // A suggested description leaves the kind open, since a wrong one gives wrong rows.
 const changelogKinds = "insert, upsert or retract, as its manual says"
@@ -43,15 +46,25 @@ func (s Specs) connectorOf(u *Use) *Connector {
 }
 
 func (u *Use) missingConnector() {
-	if old, ok := u.values["connector.type"]; ok {
-		u.fail(CodeRemovedOption, "connector.type", "Flink 2 no longer has 'connector.type'").
-			Help = fmt.Sprintf("write 'connector' = '%s', 'format' for 'format.type', and the other options without 'connector.'", old)
+	if old, ok := u.values[legacyConnectorOption]; ok {
+		u.legacyConnector(old).Help = fmt.Sprintf("write 'connector' = '%s', 'format' for 'format.type', and the other options without 'connector.'", old)
 		return
 	}
 	d := u.Errorf(CodeMissingOption, "the table has no 'connector' option")
 	if near, ok := source.Nearest(ConnectorOption, u.Names()); ok {
 		d.Help = fmt.Sprintf("is '%s' meant to be 'connector'?", near)
 	}
+}
+
+// legacyConnector knows that Flink 1 still loads such a factory, though the Apache project's connectors have none.
+func (u *Use) legacyConnector(name string) *source.Diagnostic {
+	switch {
+	case u.flink != settings.Flink120:
+		return u.fail(CodeRemovedOption, legacyConnectorOption, "Flink 2 no longer has 'connector.type'")
+	case slices.Contains([]string{"kafka", "jdbc", "hbase", "elasticsearch"}, name):
+		return u.fail(CodeRemovedOption, legacyConnectorOption, "the '%s' connector for Flink %s no longer takes 'connector.type'", name, u.flink)
+	}
+	return u.warn(CodeNotChecked, legacyConnectorOption, "connector '%s' is not checked, since 'connector.type' names it", name)
 }
 
 func (s Specs) undescribedFormat(u *Use, key string) {
@@ -67,12 +80,18 @@ func (s Specs) undescribedFormat(u *Use, key string) {
 func (u *Use) undescribed(code source.Code, kind, key string, described, others []string, sample string) {
 	name := u.values[key]
 	near, ok := source.Nearest(name, slices.Concat(described, others))
-	if ok && !slices.Contains(others, name) && isTypo(name, near) {
+	if ok && !slices.Contains(others, name) && isTypo(name, near) && (key != ConnectorOption || !isFork(name, near)) {
 		u.fail(code, key, "there is no %s '%s'", kind, name).Help = fmt.Sprintf("did you mean '%s'?", near)
 		return
 	}
 	u.warn(CodeNotChecked, key, "%s '%s' is not checked, since nothing describes it", kind, name).
 		Help = fmt.Sprintf("add it to a catalog file:\n  %ss:\n    %s:\n      %s", kind, name, sample)
+}
+
+// isFork tells the name of a team's own version of a connector, such as 'mykafka' or 'jdbcx', from a doubled letter or a plural.
+func isFork(name, original string) bool {
+	before, after, holds := strings.Cut(name, original)
+	return holds && !slices.Contains([]string{original[:1], original[len(original)-1:], "s"}, before+after) && strings.TrimSpace(before+after) != ""
 }
 
 // isTypo tells a slip from a relative with a part of its own, such as 'oracle-cdc' beside 'mysql-cdc',

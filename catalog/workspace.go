@@ -68,7 +68,9 @@ func (m *Manager) borrowCatalog(name string) (*Entry, bool) {
 	if shared := m.borrow(ast.CatalogObject, Identifier{Catalog: name}).Entry; shared != nil {
 		entry = new(*shared)
 	} else if m.platform != "" {
-		entry = m.onPlatform(Entry{Name: name, DefaultDatabase: DefaultDatabase})
+		entry = ofType(Entry{Name: name, DefaultDatabase: DefaultDatabase}, m.platform)
+	} else if slices.Contains(m.ExternalCatalogs, name) {
+		entry = ofType(Entry{Name: name, DefaultDatabase: DefaultDatabase}, ExternalType)
 	} else {
 		return nil, false
 	}

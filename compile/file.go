@@ -28,12 +28,15 @@ func readFile(files vfs.FS, path string) (*source.File, error) {
 
 // Read is ReadFile for a stream, whose text is UTF-8 unless a byte-order mark says otherwise.
 func Read(name string, r io.Reader) (*source.File, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxPlanSize+1))
+	text, err := io.ReadAll(io.LimitReader(r, MaxPlanSize+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > MaxPlanSize {
 		return nil, fmt.Errorf("%s is larger than %d MiB", name, MaxPlanSize>>20)
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
+		return nil, err
 	}
 	return source.NewFile(name, string(text)), nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
@@ -84,6 +85,9 @@ func NewSession(config Config) (*Session, error) {
 	s.validator.SetTarget(config.Flink, s.functions)
 	maps.Copy(s.validator.Dialects, config.Dialects)
 	s.validator.Catalogs.Specs = s.Specs().With(config.Specs)
+	for name := range strings.SplitSeq(settings.ExternalCatalogs.Get(config.Settings), ",") {
+		s.Catalogs().ExternalCatalogs = append(s.Catalogs().ExternalCatalogs, strings.TrimSpace(name))
+	}
 	platform := settings.Platform.Get(config.Settings)
 	if platform != "" {
 		if err := s.Catalogs().UsePlatform(platform); err != nil {

@@ -1,6 +1,8 @@
 package relplan
 
 import (
+	"slices"
+
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -87,12 +89,12 @@ type Bucketing struct {
 // Schema returns the columns that keep holds for.
 func (t *Table) Schema(keep func(Column) bool) types.Schema {
 	var schema types.Schema
-	for _, c := range t.Columns {
+	for i, c := range t.Columns {
 		if keep(c) {
-			schema = append(schema, c.Field)
+			schema = append(slices.Grow(schema, len(t.Columns)-i), c.Field)
 		}
 	}
-	return schema
+	return slices.Clip(schema)
 }
 
 // KeyIn returns the columns of a schema that are the table's primary key, in the key's order.

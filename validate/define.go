@@ -38,8 +38,13 @@ func HasJobs(file *source.File) bool {
 	if len(jobsIn(file.Text)) > 0 {
 		return true
 	}
-	statements, _ := flink.Parse(file)
-	return slices.ContainsFunc(statements, NeedsPlan)
+	for token := range flink.Tokens(file.Text) {
+		if slices.Contains([]string{"MATERIALIZED", "AS"}, token.Key) {
+			statements, _ := flink.Parse(file)
+			return slices.ContainsFunc(statements, NeedsPlan)
+		}
+	}
+	return false
 }
 
 // jobsIn goes by the first word, so that it finds a job with a syntax error too.

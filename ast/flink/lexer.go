@@ -158,7 +158,7 @@ func (l *lexer) quoted(prefixLength int, kind, unclosed tokenKind) token {
 		switch {
 		case kind == quotedName && rest[i] == '\n':
 			return l.take(unclosed, i)
-		case prefix == "E" && rest[i] == '\\', strings.HasPrefix(rest[i:], quote+quote):
+		case prefix == "E" && rest[i] == '\\', rest[i] == quote[0] && strings.HasPrefix(rest[i+1:], quote):
 			i++
 		case rest[i] == quote[0]:
 			t := l.take(kind, i+1)

@@ -76,7 +76,7 @@ func (p *parser) text() ast.Text {
 		}
 		p.fail(d)
 	}
-	if first.prefix == "E" {
+	if first.prefix == "E" && !p.lexer.hive {
 		p.require(escapedString, p.here())
 	}
 	var written strings.Builder

@@ -222,6 +222,9 @@ func (p *parser) checkChain(length int) {
 // peek returns the token that is ahead places after the next one.
 func (p *parser) peek(ahead int) token {
 	for p.position+ahead >= len(p.tokens) {
+		if len(p.tokens) == cap(p.tokens) {
+			p.tokens = slices.Grow(p.tokens, max(len(p.tokens), 16))
+		}
 		p.tokens = append(p.tokens, p.lexer.next())
 	}
 	return p.tokens[p.position+ahead]

@@ -17,6 +17,8 @@ var (
 
 	// Platform is fsqlc's own. It names the type of the catalogs of a managed service, and counts only at a session's start.
 	Platform = define(Text("fsqlc.platform", ""))
+	// ExternalCatalogs is like it. It lists, with commas, the catalogs that exist though no script creates them.
+	ExternalCatalogs = define(Text("fsqlc.external-catalogs", ""))
 	// Markers is fsqlc's own too. Each of its lines is a text in the values of options that stands for an unknown value.
 	Markers = define(Text("fsqlc.markers", ""))
 

@@ -307,3 +307,8 @@ func (t Type) AsColumn() Type {
 	}
 	return t
 }
+
+// Contains reports whether the type passes a test, or one at any depth within it does.
+func (t Type) Contains(passes func(Type) bool) bool {
+	return passes(t) || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.Contains(passes) })
+}

@@ -2,7 +2,6 @@ package yamlfile
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ type tableCase struct {
 
 	reads, writes                *types.ChangelogMode
 	readsUnknown                 bool
-	bounded, asyncLookup         *bool
+	bounded, lookup, asyncLookup *bool
 	delivery                     *catalog.Delivery
 	sourceRequires, sinkRequires []string
 }
@@ -41,6 +40,7 @@ func (r *reader) tableCase(node *yaml.Node) tableCase {
 		}},
 		into("writes", &c.writes, optional(r.changelog)),
 		into("bounded", &c.bounded, optional(r.boolean)),
+		into("lookup", &c.lookup, optional(r.boolean)),
 		into("async_lookup", &c.asyncLookup, optional(r.boolean)),
 		into("delivery", &c.delivery, optional(r.delivery)),
 		into("source_requires", &c.sourceRequires, r.names),
@@ -61,12 +61,12 @@ func (c tableCase) matches(u *catalog.Use) (holds bool, open string) {
 	if c.keyed != nil && *c.keyed != (u.PrimaryKey != nil) {
 		return false, ""
 	}
-	for _, key := range slices.Sorted(maps.Keys(c.values)) {
-		value, wanted := strings.TrimSpace(u.Text(key, "")), c.values[key]
+	for key, wanted := range c.values {
+		value := strings.TrimSpace(u.Text(key, ""))
 		switch {
 		case slices.Contains(wanted, "*") && slices.ContainsFunc(u.Names(), func(name string) bool { return fits(key, name) }):
 		case !catalog.TextKey(key, "").IsKnown(u.Options):
-			open = key
+			open = max(open, key)
 		case !slices.ContainsFunc(wanted, func(w string) bool { return strings.EqualFold(w, value) }):
 			return false, ""
 		}
@@ -103,6 +103,7 @@ func applyCases(u *catalog.Use, cases []tableCase) {
 		}
 		override(&u.Source.Changelog, c.reads)
 		override(&u.Source.Bounded, c.bounded)
+		override(&u.Source.Lookup, c.lookup)
 		override(&u.Source.AsyncLookup, c.asyncLookup)
 		if c.readsUnknown {
 			u.Guess("", "its options do not say which changes it holds")

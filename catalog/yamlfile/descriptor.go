@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -193,6 +194,8 @@ func (r *reader) format(name ast.Ident, node *yaml.Node) *catalog.Format {
 		into("required", &f.Required, each(r, each(r, r.string))),
 		into("secret", &secrets, each(r, r.string)),
 		into("files_only", &f.FilesOnly, r.boolean),
+		into("messages_only", &f.MessagesOnly, r.boolean),
+		field{"cannot_write", func(node *yaml.Node) { f.Validate = refusing(name.Name, each(r, r.string)(node)) }},
 	)
 	f.Options = r.withSecrets(name, f.Options, secrets)
 	return f
@@ -217,4 +220,18 @@ func (r *reader) optionTypes(node *yaml.Node) catalog.OptionList {
 		options = append(options, option)
 	}
 	return options
+}
+
+// refusing returns the check of a format that cannot write some kinds of type, at any depth.
+func refusing(format string, kinds []string) func(*catalog.Use, catalog.Record) {
+	isRefused := func(t types.Type) bool {
+		return slices.ContainsFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, t.Kind.String()) })
+	}
+	return func(u *catalog.Use, record catalog.Record) {
+		for _, f := range record.Fields {
+			if u.Role == catalog.Writing && f.Type.Contains(isRefused) {
+				u.RejectColumn(f.Name, "the '%s' format cannot write `%s`, which is %s", format, f.Name, f.Type)
+			}
+		}
+	}
 }

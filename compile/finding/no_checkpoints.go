@@ -18,8 +18,10 @@ var noCheckpoints = Kind{
 			return
 		}
 		for _, o := range p.Operators {
-			if o.Delivery != nil && o.Delivery.Flink == catalog.ExactlyOnce && !o.Ends {
-				p.ReportOn(o, p.SetAt[settings.CheckpointInterval.Name], "on Flink, no row ever shows in `%s`: it publishes them at checkpoints, and the job takes none",
+			// A managed platform takes the checkpoints itself.
+			if o.Delivery != nil && o.Delivery.Flink == catalog.ExactlyOnce && !o.Ends && o.Table().Connector() != settings.Platform.Get(p.Settings) {
+				p.ReportOn(o, p.SetAt[settings.CheckpointInterval.Name],
+					"on Flink, rows show in `%s` only at checkpoints, and neither the script nor fsqlc.yaml turns those on",
 					o.Table().ID.Name).WithHelp("SET '%s' = '1 min'", settings.CheckpointInterval.Name)
 				return
 			}

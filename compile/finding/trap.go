@@ -1,7 +1,7 @@
 package finding
 
 import (
-	"slices"
+	"iter"
 	"strings"
 	"time"
 
@@ -56,8 +56,14 @@ func (traps trapList) kind(kind Kind) Kind {
 	return kind
 }
 
-func (traps trapList) on(flink settings.FlinkVersion) trapList {
-	return slices.DeleteFunc(slices.Clone(traps), func(t trap) bool { return !t.flink.Has(flink) })
+func (traps trapList) on(flink settings.FlinkVersion) iter.Seq2[int, *trap] {
+	return func(yield func(int, *trap) bool) {
+		for i := range traps {
+			if traps[i].flink.Has(flink) && !yield(i, &traps[i]) {
+				return
+			}
+		}
+	}
 }
 
 func (traps trapList) inJob(p *JobPass) {

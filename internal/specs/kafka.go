@@ -183,8 +183,10 @@ func KafkaMessage(u *catalog.Use) (key, value MessagePart) {
 			key.Fields = append(key.Fields, field(strings.TrimPrefix(name, prefix), u.Columns[ordinal].Type))
 		}
 	}
+	hasKey := valueHasKey(u)
+	value.Ordinals, value.Fields = make([]int, 0, len(u.Columns)), make(types.Schema, 0, len(u.Columns))
 	for ordinal, column := range u.Columns {
-		if valueHasKey(u) || !slices.Contains(key.Ordinals, ordinal) {
+		if hasKey || !slices.Contains(key.Ordinals, ordinal) {
 			value.Ordinals, value.Fields = append(value.Ordinals, ordinal), append(value.Fields, column)
 		}
 	}
@@ -211,8 +213,7 @@ func kafkaRecord(u *catalog.Use, formatOption string) catalog.Record {
 		return record
 	}
 	key, value := KafkaMessage(u)
-	// A value may well have no column, which is not the same as not knowing them.
-	if record.Fields = append(types.Schema{}, value.Fields...); formatOption == keyFormat.Name {
+	if record.Fields = value.Fields; formatOption == keyFormat.Name {
 		record.Fields = key.Fields
 	}
 	return record

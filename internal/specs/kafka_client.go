@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fsqlc/fsqlc/catalog"
 )
@@ -106,10 +107,13 @@ func KafkaLogin(options catalog.Options) SASLLogin {
 	return login
 }
 
+var jaasAssignment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;]+))`)
+})
+
 // jaasValue finds one value in a login such as: PlainLoginModule required username="ada" password="x";
 func jaasValue(login, name string) string {
-	assignment := regexp.MustCompile(`(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;]+))`)
-	for _, m := range assignment.FindAllStringSubmatch(login, -1) {
+	for _, m := range jaasAssignment().FindAllStringSubmatch(login, -1) {
 		if m[1] == name {
 			return regexp.MustCompile(`\\(.)`).ReplaceAllString(m[2]+m[3], "$1") + m[4]
 		}
@@ -119,5 +123,11 @@ func jaasValue(login, name string) string {
 
 // KafkaSeeds returns the addresses of the first brokers to ask.
 func KafkaSeeds(options catalog.Options) []string {
-	return splitList(regexp.MustCompile(`\w+://`).ReplaceAllString(KafkaServers.Get(options), ""), ",")
+	seeds := splitList(KafkaServers.Get(options), ",")
+	for i, seed := range seeds {
+		if _, address, hasProtocol := strings.Cut(seed, "://"); hasProtocol {
+			seeds[i] = address
+		}
+	}
+	return seeds
 }

@@ -34,6 +34,9 @@ func flinkListKey(name string) catalog.Key[[]string] {
 		if strings.HasPrefix(strings.TrimSpace(text), "[") && yaml.Unmarshal([]byte(text), &items) == nil {
 			return items, nil
 		}
+		if !strings.ContainsAny(text, `"'`) {
+			return splitList(text, ";"), nil
+		}
 		for _, item := range listItems().FindAllString(text, -1) {
 			if item = unquote(item); item != "" {
 				items = append(items, item)

@@ -55,7 +55,7 @@ func rejectTypes(u *catalog.Use, fields types.Schema, reason string, fits func(t
 }
 
 func fitsAll(t types.Type, fits func(types.Type) bool) bool {
-	return t.IsUnknown() || fits(t) && !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !fitsAll(f.Type, fits) })
+	return !t.Contains(func(t types.Type) bool { return !t.IsUnknown() && !fits(t) })
 }
 
 // flinkRefusesTypes is rejectTypes for types that only Flink's format refuses. In files, it looks only at the columns that are read.

@@ -14,14 +14,16 @@ const firingsPerNode = 500
 
 // Run rewrites the roots with one phase.
 func (p Phase) Run(ctx *Context, roots []relplan.Node) ([]relplan.Node, error) {
-	rest := slices.DeleteFunc(slices.Clone(p.Rules), func(r Rule) bool { return !r.Flink.Has(ctx.Flink) })
+	rest := p.Rules
 	for len(rest) > 0 {
 		var err error
-		if rest[0].Pass != nil {
+		if !rest[0].Flink.Has(ctx.Flink) {
+			rest = rest[1:]
+		} else if rest[0].Pass != nil {
 			roots, err = p.runPass(ctx, rest[0], roots)
 			rest = rest[1:]
 		} else {
-			end := slices.IndexFunc(rest, func(r Rule) bool { return r.Pass != nil })
+			end := slices.IndexFunc(rest, func(r Rule) bool { return r.Pass != nil && r.Flink.Has(ctx.Flink) })
 			if end < 0 {
 				end = len(rest)
 			}
@@ -45,8 +47,7 @@ func (p Phase) runPass(ctx *Context, r Rule, roots []relplan.Node) ([]relplan.No
 
 func (p Phase) runRules(ctx *Context, rules []Rule, roots []relplan.Node) ([]relplan.Node, error) {
 	p.Rules = rules
-	w := walker{Phase: p, ctx: ctx, finished: map[relplan.Node]relplan.Node{}}
-	w.firingsLeft = firingsPerNode * relplan.TreeSize(roots...)
+	w := walker{Phase: p, ctx: ctx, roots: roots, finished: map[relplan.Node]relplan.Node{}}
 	rewritten := make([]relplan.Node, len(roots))
 	for i, root := range roots {
 		rewritten[i] = w.rewrite(root)
@@ -59,9 +60,11 @@ type walker struct {
 	Phase
 	ctx *Context
 	// finished maps a node to its final form, so that a shared node is rewritten once and stays shared.
-	finished    map[relplan.Node]relplan.Node
-	firingsLeft int
-	err         error
+	finished map[relplan.Node]relplan.Node
+	roots    []relplan.Node
+	// maxFirings is 0 until the roots have been counted, which few phases need.
+	firings, maxFirings int
+	err                 error
 }
 
 func (w *walker) rewrite(original relplan.Node) relplan.Node {
@@ -100,9 +103,10 @@ func (w *walker) rewrite(original relplan.Node) relplan.Node {
 
 // fire returns what the first rule that applies makes of the node, or nil.
 func (w *walker) fire(node relplan.Node) relplan.Node {
-	for _, r := range w.Rules {
-		if w.err != nil {
-			break
+	for i := 0; i < len(w.Rules) && w.err == nil; i++ {
+		r := &w.Rules[i]
+		if !r.Flink.Has(w.ctx.Flink) {
+			continue
 		}
 		var next relplan.Node
 		if next, w.err = r.Apply(w.ctx, node); w.err != nil || next == nil || next == node {
@@ -112,7 +116,9 @@ func (w *walker) fire(node relplan.Node) relplan.Node {
 			w.ctx.Trace(Firing{Phase: w.Name, Rule: r.Name, Before: []relplan.Node{node}, After: []relplan.Node{next}})
 		}
 		problem := changedRowType(node.Schema(), next.Schema())
-		if w.firingsLeft--; w.firingsLeft < 0 {
+		if w.firings++; w.firings == firingsPerNode {
+			w.maxFirings = firingsPerNode * relplan.TreeSize(w.roots...)
+		} else if w.maxFirings > 0 && w.firings > w.maxFirings {
 			problem = "never stops firing"
 		}
 		if problem == "" {

@@ -19,6 +19,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/compile"
 	"github.com/fsqlc/fsqlc/internal/plan/console"
+	"github.com/fsqlc/fsqlc/internal/tool/manifest"
 	"github.com/fsqlc/fsqlc/internal/tool/workspace"
 	"github.com/fsqlc/fsqlc/rules"
 )
@@ -146,7 +147,7 @@ func (a *app) read(path string) (*source.File, error) {
 	if path == "-" {
 		return compile.Read("<stdin>", a.stdin)
 	}
-	return fsqlc.ReadFile(path)
+	return manifest.Unwrapped(fsqlc.ReadFile(path))
 }
 
 // load compiles a JOB argument in a new session.

@@ -17,6 +17,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/internal/tool/manifest"
 )
 
 type compileFlags struct {
@@ -166,7 +167,7 @@ func (a *app) warnOfUnsafe(diff *plandiff.Diff, job *fsqlc.Job, baseline string)
 }
 
 func readBaseline(session *fsqlc.Session, path string) (*fsqlc.Job, error) {
-	file, err := fsqlc.ReadFile(path)
+	file, err := manifest.Unwrapped(fsqlc.ReadFile(path))
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
-	"github.com/fsqlc/fsqlc/internal/tool/workspace"
+	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
 func isFolder(path string) bool {
@@ -29,18 +29,36 @@ func (a *app) compileFolder(folder string, f compileFlags) error {
 		return err
 	}
 	var failures source.Diagnostics
-	compiled := 0
+	compiled, claims := 0, planClaims{}
 	for script, err := range a.workspaces.Load(config, []string{folder}) {
 		if err != nil {
 			return err
 		}
-		if err = script.Err; err == nil && (len(script.Unchecked()) > 0 || slices.ContainsFunc(script.SubmittedJobs(), hasSink)) {
-			err, compiled = a.compileInFolder(script, folder, f), compiled+1
+		name, err := filepath.Rel(folder, script.Path)
+		if err != nil {
+			return err
+		}
+		name = strings.TrimSuffix(name, filepath.Ext(name)) + ".json"
+		jobs := slices.DeleteFunc(script.SubmittedJobs(), func(job *fsqlc.Job) bool { return !hasSink(job) })
+		if err = cmp.Or(script.Err, script.Unchecked().Err()); err != nil {
+			claims.failed = append(claims.failed, filepath.Join(f.output, name))
+		} else if err = claims.add(script.Path, filepath.Join(f.output, name), len(jobs)); err == nil && len(jobs) > 0 {
+			err, compiled = a.compileInFolder(script.Session, jobs, name, f), compiled+1
 		}
 		if source.FaultOf(err) != nil {
 			return err
 		}
 		failures.AddError(err, source.NewFile(script.Path, "").Span(0, 0), "not-compiled")
+	}
+	for _, orphan := range claims.orphans(f.output) {
+		d := source.Errorf(source.NewFile(orphan, "").Span(0, 0), "stale-plan", "no script under %s has this plan", folder).
+			WithHelp("delete it. If its job has moved, first compile that with this file as --baseline")
+		if f.check {
+			failures.Add(d)
+		} else {
+			d.Severity = source.Warning
+			a.print(d)
+		}
 	}
 	if compiled == 0 && failures == nil {
 		return fmt.Errorf("no script under %s has an INSERT or a statement set", folder)
@@ -53,12 +71,7 @@ func hasSink(job *fsqlc.Job) bool {
 	return !isQuery
 }
 
-func (a *app) compileInFolder(script workspace.Loaded, folder string, f compileFlags) error {
-	name, err := filepath.Rel(folder, script.Path)
-	if err = errors.Join(err, script.Unchecked().Err()); err != nil {
-		return err
-	}
-	name = strings.TrimSuffix(name, filepath.Ext(name)) + ".json"
+func (a *app) compileInFolder(session *fsqlc.Session, jobs []*fsqlc.Job, name string, f compileFlags) error {
 	if f.output = filepath.Join(f.output, name); f.baseline != "" {
 		// A new job has no baseline yet.
 		if f.baseline = filepath.Join(f.baseline, name); !isFile(f.baseline) && !isFile(numbered(f.baseline, 0, 0)) {
@@ -70,5 +83,48 @@ func (a *app) compileInFolder(script workspace.Loaded, folder string, f compileF
 			return err
 		}
 	}
-	return a.writePlans(script.Session, slices.DeleteFunc(script.SubmittedJobs(), func(job *fsqlc.Job) bool { return !hasSink(job) }), f)
+	return a.writePlans(session, jobs, f)
+}
+
+// planClaims knows which script each plan file belongs to.
+type planClaims struct {
+	scripts map[string]string
+	// failed has the output of each script whose number of jobs is not known.
+	failed []string
+}
+
+// add refuses a file that another script has, as the second job of a.sql and a-2.sql would.
+func (c *planClaims) add(script, output string, jobs int) error {
+	if c.scripts == nil {
+		c.scripts = map[string]string{}
+	}
+	for i := range jobs {
+		path := numbered(output, i, jobs)
+		if other := c.scripts[path]; other != "" {
+			return fmt.Errorf("%s would be the plan of both this script and %s; rename one", path, other)
+		}
+		c.scripts[path] = script
+	}
+	return nil
+}
+
+// orphans lists the plans under a folder that belong to no script.
+func (c *planClaims) orphans(folder string) (paths []string) {
+	excused := map[string]bool{}
+	for _, output := range c.failed {
+		excused[output] = true
+		for i := 0; isFile(numbered(output, i, 0)); i++ {
+			excused[numbered(output, i, 0)] = true
+		}
+	}
+	// A folder that is not there yet has no plans.
+	_ = project.Walk(folder, func(path string) {
+		if filepath.Ext(path) != ".json" || c.scripts[path] != "" || excused[path] {
+			return
+		}
+		if file, err := fsqlc.ReadFile(path); err == nil && strings.Contains(file.Text, `"flinkVersion"`) {
+			paths = append(paths, path)
+		}
+	})
+	return paths
 }

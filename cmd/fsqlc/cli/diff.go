@@ -67,8 +67,19 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (a *app) loadScript(config fsqlc.Config, path string) (*fsqlc.Script, error) {
-	_, script, err := a.loadWith(config, path)
-	return script, err
+	file, err := a.read(path)
+	if err != nil {
+		return nil, err
+	}
+	// The jobs of a workspace share its catalogs, which are loaded once.
+	w, err := a.workspaces.Of(config, path, nil)
+	if err == nil {
+		err = w.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w.Session(path, config.Warn).Load(file)
 }
 
 func diffStatus(compared *upgrade.Comparison) exitStatus {

@@ -204,3 +204,33 @@ func TestCheckAgainstACommitLooksAheadToAnotherFlink(t *testing.T) {
 	call(t, "", "check", "--against", "HEAD", "jobs").expect(t, 0, "", "")
 	call(t, "", "check", "--against", "HEAD", "jobs", "--flink", "1.20").expect(t, 1, "newer-flink", "")
 }
+
+func TestDiffAgainstChecksTheIDsOfCommittedManifests(t *testing.T) {
+	git := newRepository(t)
+	call(t, "", "manifest", "jobs/sum.sql", "--baseline", "plans/sum.json", "-o", "deploy/sum.yaml").expect(t, 0, "", "")
+	git("rm", "-r", "plans")
+	git("add", ".")
+	git("commit", "-m", "deploy")
+	call(t, "", "manifest", "jobs/sum.sql", "-o", "deploy/sum.yaml", "--image", "other").expect(t, 0, "", "")
+	call(t, "", "diff", "--against", "HEAD").expect(t, 0, "No job's plan has changed", "")
+
+	putFile(t, "deploy/sum.yaml", call(t, "", "manifest", "jobs/sum.sql").stdout)
+	for _, path := range []string{"jobs", "deploy"} {
+		call(t, "", "diff", "--against", "HEAD", path).expect(t, 1, "its id changed", "")
+	}
+}
+
+func TestTheFirstProjectFileIsNoChangeOfTheJobs(t *testing.T) {
+	git := newRepository(t)
+	putFile(t, "mysql.sql", "GRANT ALL ON shop TO flink;")
+	git("rm", "-r", "fsqlc.yaml", "plans")
+	git("add", ".")
+	git("commit", "-m", "before fsqlc")
+	const project = "flink: '1.20'\ncatalogs: [tables.sql]\nexclude: [mysql.sql]\n"
+	putFile(t, "fsqlc.yaml", project)
+	call(t, "", "diff", "--against", "HEAD").expect(t, 0, "No job's plan has changed", "")
+	putFile(t, "fsqlc.yaml", project+"settings: {table.exec.state.ttl: 1 d}")
+	if said := call(t, "", "diff", "--against", "HEAD"); !strings.Contains(said.stdout, "jobs/sum.sql") || !strings.Contains(said.stdout, "TTL") {
+		t.Errorf("a new setting gives:\n%s", said.stdout)
+	}
+}

@@ -39,11 +39,13 @@ func TestInitKnowsAManagedPlatform(t *testing.T) {
 	})
 	call(t, "", "init").expect(t, 0, "platform: Confluent", "")
 	call(t, "", "check").expect(t, 0, "", "planned 1 of 1 job")
+	putFile(t, "job.sql", "INSERT INTO clicks SELECT page FROM clicks;")
+	call(t, "", "check").lacks(t, "no-checkpoints")
 }
 
 func TestInitNeedsFlinkSQL(t *testing.T) {
 	inRepository(t, map[string]string{"schema.sql": "CREATE TABLE a (id SERIAL PRIMARY KEY);"})
-	call(t, "", "init").expect(t, 1, "", "no Flink SQL was found")
+	call(t, "", "init").expect(t, 1, "", "no Flink SQL was found in .: excluded: 1 file in other dialects")
 }
 
 func TestInitReadsTheCommandsThatRunTheScripts(t *testing.T) {
@@ -80,7 +82,7 @@ func TestFunctionsComeFromAJarOrItsSource(t *testing.T) {
 	call(t, "", "check", "job.sql").expect(t, 3, "", "planned 0 of 1 job")
 	call(t, "", "check", "job.sql", "--catalog", "functions.json").expect(t, 0, "", "planned 1 of 1 job")
 
-	call(t, "", "init").expect(t, 0, "functions: from 1 Java file", "")
+	call(t, "", "init").expect(t, 0, "functions: from 1 source file", "")
 	call(t, "", "check").expect(t, 0, "", "planned 2 of 2 jobs")
 	call(t, "SELECT hide(TRUE)", "check", "-").expect(t, 1, "wrong-arguments", "")
 	call(t, endlessEvents+"SELECT hide(n, 2) FROM events", "check", "-").expect(t, 1, "wrong-arguments", "")
@@ -94,4 +96,75 @@ func TestInitTriesTheVersionsWhereNoneIsSure(t *testing.T) {
 		inRepository(t, map[string]string{"Dockerfile": "FROM flink:" + image, "job.sql": job})
 		call(t, "", "init").expect(t, 0, choice, "")
 	}
+}
+
+func TestInitTellsDialectsByMoreThanTheNamesOfColumns(t *testing.T) {
+	inRepository(t, map[string]string{
+		"sql/tables.sql":  endlessEvents,
+		"sql/view.sql":    "CREATE VIEW notes AS SELECT n AS `dateTime`, name AS text, n AS serial, n AS go FROM events;",
+		"sql/slip.sql":    "SELEC n FROM events; SELEC 1; SELEC 2;",
+		"sql/mysql.sql":   "CREATE TABLE notes (id INT, made DATETIME DEFAULT NULL);",
+		"sql/cut.sql":     "/* a dump\nCREATE TABLE a (id INT) ENGINE=InnoDB;",
+		"sql/unknown.sql": "ATTACH 'a.db'; PRAGMA threads = 2; SUMMARIZE rides; SELECT 1;",
+	})
+	call(t, "", "init").expect(t, 0, "scripts: 3 files", "")
+	if want := "exclude:\n  - sql/cut.sql\n  - sql/mysql.sql\n  - sql/unknown.sql\n"; !strings.HasSuffix(textOf(t, "fsqlc.yaml"), want) {
+		t.Errorf("init wrote:\n%s", textOf(t, "fsqlc.yaml"))
+	}
+}
+
+func TestInitTakesTheSettingsOfTheCluster(t *testing.T) {
+	const job = endlessEvents + `CREATE TABLE kept (name STRING) WITH ('connector' = 'filesystem', 'path' = '/out', 'format' = 'json');
+INSERT INTO kept SELECT name FROM events;`
+	for name, text := range map[string]string{
+		"compose.yaml":         "services:\n  jm:\n    environment:\n      - |\n        FLINK_PROPERTIES=\n        execution.checkpointing.interval: 10 s\n",
+		"conf/config.yaml":     "jobmanager: {rpc: {address: jm}}\nexecution:\n  checkpointing:\n    interval: 10 s\n",
+		"conf/flink-conf.yaml": "jobmanager.rpc.address: jm\n# table.exec.state.ttl: 1 d\nexecution.checkpointing.interval: 10 s # often\n",
+		"k8s/job.yaml":         "spec:\n  flinkConfiguration:\n    execution.checkpointing.interval: \"10 s\"\n",
+	} {
+		inRepository(t, map[string]string{name: text, "sql/job.sql": job})
+		call(t, "", "check").expect(t, 0, "no-checkpoints", "")
+		said := call(t, "", "init")
+		said.expect(t, 0, "setting: execution.checkpointing.interval = 10 s, from "+name, "")
+		said.lacks(t, "ttl")
+		call(t, "", "check", "--strict").expect(t, 0, "", "0 warnings")
+	}
+}
+
+func TestInitNotesCatalogsThatNoScriptCreates(t *testing.T) {
+	inRepository(t, map[string]string{
+		"tables.sql": "USE CATALOG stored;" + endlessEvents, "job.sql": "USE CATALOG stored; SELECT n FROM events;",
+		"Main.scala": `env.registerCatalog("warehouse", hive)`, "other.sql": "SELECT PROCTIME() FROM warehouse.sales.orders;",
+		"slip.sql": "USE CATALOG stroed;",
+	})
+	call(t, "", "init").expect(t, 0, "external catalogs: stored, warehouse,", "")
+	call(t, "", "check").expect(t, 1, "there is no catalog `stroed`", "planned 1 of 2 jobs in 4 scripts: 1 error")
+}
+
+func TestInitSharesOnlyWhatAScriptNeeds(t *testing.T) {
+	const job = "DROP TABLE IF EXISTS events;" + endlessEvents + "SELECT n FROM events;"
+	inRepository(t, map[string]string{"a.sql": job, "b.sql": job})
+	call(t, "", "init").lacks(t, "shared")
+}
+
+func TestInitFindsATableForAVariableThatNamesOne(t *testing.T) {
+	inRepository(t, map[string]string{
+		"other.sql": "CREATE TABLE other (x INT) WITH ('connector' = 'datagen');", "tables.sql": endlessEvents,
+		"views.sql": "CREATE VIEW big AS SELECT n FROM ${SOURCE} WHERE n > 9;", "job.sql": "SELECT n FROM big;",
+	})
+	call(t, "", "init").expect(t, 0, "stand-ins: SOURCE", "")
+	call(t, "", "check").expect(t, 0, "", "planned 1 of 1 job")
+}
+
+func TestInitFindsFunctionsThatScalaAndPythonRegister(t *testing.T) {
+	inRepository(t, map[string]string{
+		"Twice.java": "package shop; import org.apache.flink.table.functions.ScalarFunction;\n" +
+			"public class Twice extends ScalarFunction { public Long eval(Long n) { return 2 * n; } }",
+		"Main.scala": "import org.apache.flink.table.api._\nenv.createTemporarySystemFunction(\"twice\", classOf[Twice])\n" +
+			"env.createTemporarySystemFunction(\"again\", new Twice)",
+		"main.py": "from pyflink.table import udf\nenv.create_temporary_function('score', udf(score, result_type='INT'))",
+		"a.sql":   endlessEvents + "SELECT twice(n) + again(n) FROM events;", "b.sql": endlessEvents + "SELECT score(n) FROM events;",
+	})
+	call(t, "", "init").expect(t, 0, "functions: from 3 source files", "")
+	call(t, "", "check").expect(t, 3, "not-checked", "planned 1 of 2 jobs in 2 scripts: 0 errors")
 }

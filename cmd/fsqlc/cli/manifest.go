@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fsqlc/fsqlc"
+	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/tool/manifest"
@@ -29,7 +31,7 @@ func (a *app) manifestCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "", "write to `FILE` and not to standard output")
 	flags.StringVar(&baseline, "baseline", "", "keep the node ids of the plan in `FILE` (default: the plan in the file that -o replaces)")
-	flags.StringVar(&options.Name, "name", "", "the `NAME` of the deployment (default: from pipeline.name, or else the file's)")
+	flags.StringVar(&options.Name, "name", "", "the `NAME` of the deployment (default: that in the file that -o replaces, pipeline.name, or the file's)")
 	flags.StringVar(&options.Namespace, "namespace", "", "the `NAMESPACE` of both resources")
 	flags.StringVar(&options.Image, "image", "", "the `IMAGE` that holds Flink and the job's connectors and functions")
 	flags.StringVar(&options.ServiceAccount, "service-account", "flink", "the service `ACCOUNT` of the JobManager")
@@ -56,10 +58,18 @@ func (a *app) manifest(path, output, baseline string, options manifest.Options) 
 	if err := a.number(session, jobs, compileFlags{baseline: baseline}); err != nil {
 		return err
 	}
-	if baseline == "" && job.Logical != nil && isFile(output) {
-		if err := a.keepDeployedIDs(session, job, output); err != nil {
-			return err
+	if isFile(output) {
+		deployed, err := readManifest(output)
+		switch {
+		case err == nil && baseline == "" && job.Logical != nil:
+			if err := a.keepDeployedIDs(session, job, deployed.Plan); err != nil {
+				return err
+			}
+		case baseline == "" && job.Logical != nil:
+			return fmt.Errorf("%w; give --baseline for the node ids, or delete the file", err)
 		}
+		// Under another name the operator would start a second job, with no state.
+		options.Name, options.Namespace = cmp.Or(options.Name, deployed.Name), cmp.Or(options.Namespace, deployed.Namespace)
 	}
 	if job.Logical == nil {
 		job.Settings = plandiff.RecordedSettings(job.Plan).Merged(job.Settings)
@@ -78,22 +88,22 @@ func (a *app) manifest(path, output, baseline string, options manifest.Options) 
 	return a.write(output, m.YAML)
 }
 
-// keepDeployedIDs takes the plan in an earlier manifest as the baseline.
-func (a *app) keepDeployedIDs(session *fsqlc.Session, job *fsqlc.Job, path string) error {
+func readManifest(path string) (manifest.Deployed, error) {
 	file, err := fsqlc.ReadFile(path)
 	if err != nil {
-		return err
+		return manifest.Deployed{}, err
 	}
-	plan, err := manifest.PlanIn(file)
-	if err != nil {
-		return err
-	}
+	return manifest.Read(file)
+}
+
+// keepDeployedIDs takes the plan in an earlier manifest as the baseline.
+func (a *app) keepDeployedIDs(session *fsqlc.Session, job *fsqlc.Job, plan *source.File) error {
 	old, err := session.ReadPlan(plan)
 	if err != nil {
 		return err
 	}
 	diff := plandiff.Compare(old.Plan, job.Plan)
-	a.warnOfUnsafe(diff, job, path)
+	a.warnOfUnsafe(diff, job, plan.Name)
 	diff.KeepIDs()
 	return nil
 }

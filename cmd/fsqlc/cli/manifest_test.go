@@ -101,3 +101,13 @@ CREATE TABLE o (n INT) WITH ('connector' = 'print'); INSERT INTO o VALUES (1);`}
 	call(t, "", "manifest", "plan.json").expect(t, 0, `pipeline.max-parallelism: "720"`, "with -D")
 	call(t, "", "manifest", "plan.json", "-o", "deploy/job.yaml").expect(t, 0, "", "")
 }
+
+func TestAManifestKeepsTheNameOfTheOneThatItReplaces(t *testing.T) {
+	inRepository(t, map[string]string{"job.sql": printNumbers})
+	call(t, "", "manifest", "job.sql", "-o", "job.yaml", "--namespace", "shop").expect(t, 0, "", "")
+	call(t, "", "manifest", "job.sql", "-o", "job.yaml", "-D", "pipeline.name=renamed").expect(t, 0, "", "")
+	if text := textOf(t, "job.yaml"); !strings.Contains(text, "  name: job\n  namespace: shop\n") {
+		t.Errorf("the deployment has moved:\n%s", text)
+	}
+	call(t, "", "run", "job.yaml").expect(t, 0, "+I[1]", "")
+}

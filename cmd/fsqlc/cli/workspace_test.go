@@ -202,3 +202,49 @@ func TestALongChainOfViews(t *testing.T) {
 	// What was kept of a view must not outlast its table.
 	call(t, script.String()+"DROP TABLE v0; CREATE VIEW late AS SELECT n FROM v600;", "check", "-").expect(t, 1, "cannot be read", "")
 }
+
+func TestCompileFindsThePlansOfNoScript(t *testing.T) {
+	inRepository(t, map[string]string{
+		"jobs/a.sql": printNumbers + "INSERT INTO numbers VALUES (2);", "jobs/b.sql": printNumbers, "plans/notes.json": "{}",
+	})
+	call(t, "", "compile", "jobs", "-o", "plans").expect(t, 0, "", "")
+	call(t, "", "compile", "jobs", "-o", "plans", "--check").expect(t, 0, "", "")
+	putFile(t, "jobs/a.sql", "INSERT INTO nowhere VALUES (1);")
+	call(t, "", "compile", "jobs", "-o", "plans", "--check").lacks(t, "stale-plan")
+	putFile(t, "jobs/a.sql", printNumbers)
+	call(t, "", "compile", "jobs", "-o", "plans").expect(t, 0, "", "a-2.json:1:1: warning[stale-plan]")
+	call(t, "", "compile", "jobs", "-o", "plans", "--check").expect(t, 1, "", "a-1.json:1:1: error[stale-plan]: no script under jobs has this plan")
+
+	putFile(t, "jobs/b.sql", printNumbers+"INSERT INTO numbers VALUES (2);")
+	putFile(t, "jobs/b-2.sql", printNumbers)
+	call(t, "", "compile", "jobs", "-o", "plans").expect(t, 1, "", "would be the plan of both this script and")
+}
+
+func TestWhatIsSaidOfOldAndOwnConnectorsIsTrue(t *testing.T) {
+	for options, want := range map[string]string{
+		"'connector.type' = 'kafka'":      "error[removed-option]: cannot read `t`: the 'kafka' connector for Flink 1.20 no longer takes",
+		"'connector.type' = 'filesystem'": "warning[not-checked]",
+		"'connector' = 'mykafka'":         "warning[not-checked]",
+		"'connector' = 'jdbcx'":           "warning[not-checked]",
+		"'connector' = 'kafkaa'":          "did you mean 'kafka'",
+	} {
+		if said := call(t, "CREATE TABLE t (n INT) WITH ("+options+"); SELECT * FROM t;", "check", "-", "--flink", "1.20"); !strings.Contains(said.stdout, want) {
+			t.Errorf("%s gives:\n%s", options, said.stdout)
+		}
+	}
+	call(t, "SET 'table.sql-dialect' = 'hive'; CREATE TABLE t (n INT) TBLPROPERTIES ('a' = 'b');", "check", "-", "--flink", "1.20").expect(t, 0, "", "0 errors")
+}
+
+func TestWhatHiveProtobufAndORCRefuse(t *testing.T) {
+	const files = "WITH ('connector' = 'filesystem', 'path' = '/data', 'format' = "
+	call(t, "CREATE TABLE t (n INT) "+files+"'protobuf', 'protobuf.message-class-name' = 'a.B'); SELECT * FROM t;", "check", "-").
+		expect(t, 1, "'protobuf' is a format of messages", "")
+	call(t, "CREATE TABLE t (times ARRAY<TIME>) "+files+"'orc'); INSERT INTO t SELECT * FROM t;", "check", "-").
+		expect(t, 1, "the 'orc' format cannot write `times`", "1 error")
+	for include, status := range map[string]int{"all": 1, "latest": 0} {
+		call(t, `CREATE CATALOG h WITH ('type' = 'hive'); USE CATALOG h;
+CREATE TABLE names (n INT) WITH ('connector' = 'hive', 'streaming-source.enable' = 'true', 'streaming-source.partition.include' = '`+include+`');
+CREATE TEMPORARY TABLE events (n INT, p AS PROCTIME()) WITH ('connector' = 'datagen');
+SELECT * FROM events JOIN names FOR SYSTEM_TIME AS OF p ON events.n = names.n;`, "check", "-").expect(t, status, "", "")
+	}
+}

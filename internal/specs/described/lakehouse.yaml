@@ -96,3 +96,4 @@ connectors:
     sink: {changelog: insert, abilities: [partitioning, overwrite], delivery: exactly-once}
     cases:
       - {with: {streaming-source.enable: "true"}, bounded: false}
+      - {with: {streaming-source.enable: "true", streaming-source.partition.include: ["", all]}, lookup: false}

@@ -52,8 +52,9 @@ formats:
   protobuf:
     options: {message-class-name: text, ignore-parse-errors: boolean, read-default-values: boolean, write-null-string-literal: text}
     required: [message-class-name]
+    messages_only: true
   # Flink hands ORC's library every option under the prefix.
-  orc: {files_only: true}
+  orc: {files_only: true, cannot_write: [TIME, TIMESTAMP_LTZ, BINARY, MULTISET]}
 
 catalog_types:
   confluent:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/ast/source"
-	"github.com/fsqlc/fsqlc/catalog"
 )
 
 // OutputChange is a change to the bytes that a job writes to a place.
@@ -47,7 +46,7 @@ func endsOf(job *Job, ends []*End) []*End {
 }
 
 func outputChange(before, after *End) (change OutputChange) {
-	old, now := encodingOf(before.Table, catalog.Writing), encodingOf(after.Table, catalog.Writing)
+	old, now := before.encoding, after.encoding
 	if old.value.format == "" && now.value.format == "" {
 		return change
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/fsqlc/fsqlc/ast/source"
-	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
@@ -51,11 +50,13 @@ type output struct {
 // Breaches holds each reader to the writers of its places that are nearest to it in the tree of folders, since two
 // examples in one repository may use a name for different things.
 func (m *Map) Breaches() (breaches []Breach) {
+	absolute := project.Absolutes()
+	foldersOf := func(job *Job) iter.Seq[string] { return project.FoldersAbove(absolute(job.Script)) }
 	for _, place := range m.Places {
 		if place.Readers == nil || place.Writers == nil {
 			continue
 		}
-		outputs := outputsByFolder(place)
+		outputs := outputsByFolder(place, foldersOf)
 		if len(outputs) == 0 {
 			continue
 		}
@@ -73,12 +74,10 @@ func (m *Map) Breaches() (breaches []Breach) {
 	return breaches
 }
 
-func foldersOf(job *Job) iter.Seq[string] { return project.FoldersAbove(project.Absolute(job.Script)) }
-
-func outputsByFolder(place *Place) map[string][]output {
+func outputsByFolder(place *Place, foldersOf func(*Job) iter.Seq[string]) map[string][]output {
 	outputs, seen := map[string][]output{}, map[[2]string]bool{}
 	for _, writer := range place.Writers {
-		e := encodingOf(writer.Table, catalog.Writing)
+		e := writer.encoding
 		if e.value.format == "" {
 			continue
 		}
@@ -94,7 +93,7 @@ func outputsByFolder(place *Place) map[string][]output {
 
 // breachesOf lets a field be absent where another writer has it, as on a topic with several kinds of event.
 func breachesOf(reader *End, place *Place, outputs []output) (breaches []Breach) {
-	read := encodingOf(reader.Table, catalog.Reading)
+	read := reader.encoding
 	found, absences := make([][]misfit, len(outputs)), map[string]int{}
 	for i, o := range outputs {
 		found[i] = misfits(read, o.encoding, o.end.updates)
@@ -120,7 +119,7 @@ func breachesOf(reader *End, place *Place, outputs []output) (breaches []Breach)
 
 // ReadsBytes reports whether a job reads a place whose writers decide the layout of its rows.
 func (j *Job) ReadsBytes() bool {
-	return slices.ContainsFunc(j.Reads, func(e *End) bool { return encodingOf(e.Table, catalog.Reading).value.family() != unknownFamily })
+	return slices.ContainsFunc(j.Reads, func(e *End) bool { return e.encoding.value.family() != unknownFamily })
 }
 
 // uses reports whether a reader's job looks at the column that holds a field.

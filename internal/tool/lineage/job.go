@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/compile"
 	"github.com/fsqlc/fsqlc/execnode"
@@ -34,6 +35,8 @@ type End struct {
 	// Sources has, after TraceColumns, the origins of each written column.
 	Sources map[string][]ColumnSource
 
+	addresses []address
+	encoding  encoding
 	// updates says that a writer is sent more than inserts.
 	updates bool
 	// used has the columns that a reader's job looks at. Nil stands for all.
@@ -73,14 +76,16 @@ func of(script string, job *compile.Job) *Job {
 			continue
 		}
 		end := &End{Job: j, Table: n.Table(), Span: n.Span.Or(job.Span), node: i}
+		role := catalog.Reading
 		switch op := n.Operator.(type) {
 		case *execnode.Sink:
-			end.updates, j.Writes = op.InputChangelog.Updates(), append(j.Writes, end)
+			role, end.updates, j.Writes = catalog.Writing, op.InputChangelog.Updates(), append(j.Writes, end)
 		case *execnode.Scan:
 			end.used, j.Reads = usedColumns(n, readers[n]), append(j.Reads, end)
 		default:
 			j.Reads = append(j.Reads, end)
 		}
+		end.addresses, end.encoding = addressesOf(end.Table, role), encodingOf(end.Table, role)
 	}
 	return j
 }

@@ -44,7 +44,7 @@ func Link(jobs []*Job) *Map {
 	for _, job := range jobs {
 		for _, end := range job.Writes {
 			end.Places = nil
-			for _, a := range addressesOf(end.Table, catalog.Writing) {
+			for _, a := range end.addresses {
 				place := m.place(a)
 				place.Writers, end.Places = append(place.Writers, end), append(end.Places, place)
 			}
@@ -54,7 +54,7 @@ func Link(jobs []*Job) *Map {
 	for _, job := range jobs {
 		for _, end := range job.Reads {
 			end.Places = nil
-			for _, a := range addressesOf(end.Table, catalog.Reading) {
+			for _, a := range end.addresses {
 				for _, place := range m.placesRead(a, written) {
 					place.Readers, end.Places = append(place.Readers, end), append(end.Places, place)
 				}
@@ -98,18 +98,21 @@ func mayShare(a, b []string) bool {
 }
 
 func addressesOf(table *relplan.Table, role catalog.Role) (addresses []address) {
-	verdict := table.SourceTraits().Verdict
+	kind, options := table.Connector(), table.Options
+	if kind == specs.Kafka.Name || kind == specs.UpsertKafka.Name {
+		return topicsOf(catalog.NewOptions(table.ID.Name, table.Span, options), hostsIn(options[specs.KafkaServers.Name]))
+	}
+	var verdict catalog.Verdict
 	if role == catalog.Writing {
 		verdict = table.SinkTraits().Verdict
+	} else {
+		verdict = table.SourceTraits().Verdict
 	}
-	kind, options := table.Connector(), table.Options
 	var servers []string
 	for _, key := range verdict.Servers {
 		servers = append(servers, hostsIn(options[key])...)
 	}
 	switch {
-	case kind == specs.Kafka.Name || kind == specs.UpsertKafka.Name:
-		return topicsOf(table.Use(role).Options, servers)
 	case kind == specs.JDBC.Name || kind == "mysql-cdc" || kind == "postgres-cdc":
 		if a, ok := databaseTable(options); ok {
 			return []address{a}
@@ -126,7 +129,7 @@ func addressesOf(table *relplan.Table, role catalog.Role) (addresses []address) 
 	}
 	a.key, a.name = strings.Join(parts, "\x00"), strings.Join(shown, " ")
 	if byName := table.ID.Database + "." + table.ID.Name; table.IsFoundByName() || verdict.Unchecked || parts == nil {
-		a.key, a.name = a.key+"\x00"+byName, byName
+		a.key, a.name = a.key+"\x00"+byName, strings.TrimPrefix(byName, catalog.DefaultDatabase+".")
 	}
 	return []address{a}
 }

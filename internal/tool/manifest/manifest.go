@@ -28,7 +28,8 @@ import (
 var fillScript string
 
 const (
-	driverClass = "org.apache.flink.table.runtime.application.SqlDriver"
+	driverClass             = "org.apache.flink.table.runtime.application.SqlDriver"
+	deploymentKind, planKey = "FlinkDeployment", "plan.json"
 	// storedFolder has the ConfigMap's files, and filledFolder the plan with its secrets, in memory.
 	storedFolder, filledFolder = "/opt/flink/fsqlc/stored", "/opt/flink/fsqlc/filled"
 	// maxConfigMap is Kubernetes' limit, and maxName the operator's.
@@ -74,7 +75,7 @@ func New(job *compile.Job, options Options) (*Manifest, error) {
 		return nil, err
 	}
 	m, version := &Manifest{}, job.Plan.Flink.String()
-	files := map[string]string{"plan.json": string(plan)}
+	files := map[string]string{planKey: string(plan)}
 	image := cmp.Or(options.Image, "flink:"+version)
 	if options.Image == "" {
 		m.notef("The image %s has no connector but Flink's own few. Name one with the job's jars with --image.", image)
@@ -95,7 +96,7 @@ func New(job *compile.Job, options Options) (*Manifest, error) {
 		}
 	}
 	// The name follows the content, so that a new plan changes the deployment, and the operator upgrades the job.
-	mapName := fmt.Sprintf("%s-plan-%.5x", options.Name, sha256.Sum256([]byte(files["plan.json"]+files["fill.sh"])))
+	mapName := fmt.Sprintf("%s-plan-%.5x", options.Name, sha256.Sum256([]byte(files[planKey]+files["fill.sh"])))
 	pod["volumes"] = append(volumes, object{"name": "fsqlc-stored", "configMap": object{"name": mapName}})
 	metadata := func(name string) object {
 		fields := object{"name": name, "labels": object{"app.kubernetes.io/name": options.Name}}
@@ -107,7 +108,7 @@ func New(job *compile.Job, options Options) (*Manifest, error) {
 	resource := object{"cpu": 1, "memory": "2048m"}
 	m.YAML, err = encode(
 		resourceOf{"v1", "ConfigMap", metadata(mapName), files, nil},
-		resourceOf{"flink.apache.org/v1beta1", "FlinkDeployment", metadata(options.Name), nil, object{
+		resourceOf{"flink.apache.org/v1beta1", deploymentKind, metadata(options.Name), nil, object{
 			"image": image, "flinkVersion": "v" + strings.ReplaceAll(version, ".", "_"), "serviceAccount": options.ServiceAccount,
 			"flinkConfiguration": m.configuration(job, options),
 			"jobManager":         object{"resource": resource, "podTemplate": object{"spec": pod}},
@@ -220,18 +221,4 @@ func encode(resources ...resourceOf) ([]byte, error) {
 	}
 	err := encoder.Close()
 	return text.Bytes(), err
-}
-
-// PlanIn returns the plan that an earlier manifest holds.
-func PlanIn(file *source.File) (*source.File, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(file.Text))
-	for {
-		var resource resourceOf
-		if err := decoder.Decode(&resource); err != nil {
-			return nil, fmt.Errorf("%s holds no plan whose node ids the job could keep; give --baseline, or delete the file", file.Name)
-		}
-		if plan, ok := resource.Data["plan.json"]; ok {
-			return source.NewFile(file.Name, plan), nil
-		}
-	}
 }

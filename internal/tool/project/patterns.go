@@ -43,7 +43,7 @@ func (p *Project) Matches(patterns Patterns, file string) bool {
 	if patterns.IsEmpty() {
 		return false
 	}
-	relative, err := filepath.Rel(p.absoluteFolder, Absolute(file))
+	relative, err := filepath.Rel(p.absoluteFolder, p.absolute(file))
 	if err != nil {
 		return false
 	}

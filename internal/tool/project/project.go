@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast"
@@ -43,6 +44,7 @@ type Project struct {
 
 	functions      *source.File
 	inits          []initScript
+	absolute       func(path string) string
 	absoluteFolder string
 	catalogPaths   map[string]bool
 }
@@ -116,6 +118,23 @@ func Load(path string, config fsqlc.Config) (*Project, error) {
 		return nil, err
 	}
 	return Read(file, config)
+}
+
+// Cache loads each project once. The zero value is ready.
+type Cache struct {
+	byPath map[string]func() (*Project, error)
+}
+
+// Nearest returns the project of a file.
+func (c *Cache) Nearest(file string, config fsqlc.Config) (*Project, error) {
+	path := Find(filepath.Dir(file))
+	if c.byPath == nil {
+		c.byPath = map[string]func() (*Project, error){}
+	}
+	if c.byPath[path] == nil {
+		c.byPath[path] = sync.OnceValues(func() (*Project, error) { return Load(path, config) })
+	}
+	return c.byPath[path]()
 }
 
 // Read is Load for a file that is in memory.

@@ -27,7 +27,7 @@ type reader struct {
 }
 
 func read(file *source.File, codes []string) (*Project, error) {
-	p := &Project{File: file, absoluteFolder: Absolute(filepath.Dir(file.Name)), catalogPaths: map[string]bool{}}
+	p := &Project{File: file, absolute: Absolutes(), absoluteFolder: Absolute(filepath.Dir(file.Name)), catalogPaths: map[string]bool{}}
 	r := &reader{Reader: yamlnode.Reader{File: file, Code: codeBadProject}, project: p, codes: codes}
 	document, err := r.Document()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Script is a file that may hold Flink SQL.
@@ -19,9 +20,9 @@ type Script struct {
 // FindScripts returns each named file, and the files under each folder whose names suggest SQL, once. It leaves out
 // what is hidden. Project.IsScript has the last word.
 func FindScripts(paths []string) (scripts []Script, err error) {
-	seen := map[string]bool{}
+	seen, absolute := map[string]bool{}, Absolutes()
 	add := func(path string, named bool) {
-		if key := Absolute(path); !seen[key] {
+		if key := absolute(path); !seen[key] {
 			seen[key], scripts = true, append(scripts, Script{filepath.Clean(path), named})
 		}
 	}
@@ -102,4 +103,15 @@ func stackOf(script string) string {
 		}
 	}
 	return ""
+}
+
+// Absolutes returns Absolute for many paths. It asks for the working folder once.
+func Absolutes() func(path string) string {
+	here := sync.OnceValue(func() string { return Absolute(".") })
+	return func(path string) string {
+		if filepath.IsLocal(path) {
+			return filepath.Join(here(), path)
+		}
+		return Absolute(path)
+	}
 }

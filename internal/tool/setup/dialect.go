@@ -3,6 +3,7 @@ package setup
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,12 +44,13 @@ var (
 		`CREATE CATALOG (?:IF NOT EXISTS )?\S+ WITH`, `PROCTIME \(`, `DESCRIPTOR \(`, `(?:TUMBLE|HOP|SESSION)_(?:START|END) \(`, `FOR SYSTEM_TIME AS OF`,
 		`LATERAL TABLE`, `TIMESTAMP_LTZ`, `TO_TIMESTAMP_LTZ`, `METADATA (?:FROM|VIRTUAL)`, `INTO \d+ BUCKETS`, `TEMPORARY SYSTEM FUNCTION`,
 		`SET (?:TABLE|EXECUTION|PIPELINE|PARALLELISM) \.`, `/\*\+ OPTIONS`, `\$ROWTIME`, `'CHANGELOG\.MODE'`, `'(?:KEY|VALUE)\.FORMAT' =`)
-	otherMarks = pattern(`ENGINE =`, `AUTO_INCREMENT`, `(?:BIG)?SERIAL`, `(?:TBL)?PROPERTIES \(`, `(?:DUPLICATE|AGGREGATE|UNIQUE) KEY`, `PRIMARY KEY`,
-		`FOREIGN KEY`, `; (?:GRANT|REVOKE|COPY|FLUSH|LOCK|COMMIT|DECLARE|EXEC|DO|VACUUM|LOAD DATA|\\)`, `GO ;?`, `EMIT CHANGES`, `KAFKA_TOPIC`,
+	otherMarks = pattern(`ENGINE =`, `AUTO_INCREMENT`, `(?:TBL)?PROPERTIES \(`, `(?:DUPLICATE|AGGREGATE|UNIQUE) KEY`, `PRIMARY KEY`,
+		`FOREIGN KEY`, `; (?:GRANT|REVOKE|COPY|FLUSH|LOCK|COMMIT|DECLARE|EXEC|DO|VACUUM|LOAD DATA|\\)`, `GO (?:;|CREATE|INSERT|USE|ALTER|DROP|EXEC)`, `EMIT CHANGES`, `KAFKA_TOPIC`,
 		`CREATE (?:OR REPLACE )?(?:UNIQUE |EXTERNAL )?(?:INDEX|USER|ROLE|PUBLICATION|EXTENSION|SEQUENCE|TRIGGER|STREAM|SCHEMA|PROCEDURE|SOURCE|SINK|ROUTINE)`,
 		`CREATE EXTERNAL`, `CREATE OR REPLACE (?:TEMP|TEMPORARY|GLOBAL|FUNCTION)`, `STORED (?:AS|BY)`, `USING (?:DELTA|PARQUET|ICEBERG|CSV|HUDI|PAIMON)`,
 		`REPLICA IDENTITY`, `: : \w+`, `LATERAL VIEW`, `INSERT OVERWRITE TABLE`, `SET (?:HIVE|SPARK|MAPRED|MAPREDUCE) \.`, `SET (?:@|NAMES|SEARCH_PATH|GLOBAL)`,
-		`ON CONFLICT \(`, `ALTER SYSTEM`, `ENV \{`, `DATETIME ,`, `TEXT (?:,|NOT NULL)`, `TIMESTAMPTZ`, `JSONB`, `VARCHAR2`, `NVARCHAR`,
+		`ON CONFLICT \(`, `ALTER SYSTEM`, `ENV \{`, `CREATE (?:FOREIGN|SERVER)`, `- > >`,
+		`TABLE [^;]*[(,] \S+ (?:DATETIME|TEXT|(?:BIG)?SERIAL|TIMESTAMPTZ|JSONB|VARCHAR2|NVARCHAR) (?:[(),]|NOT|NULL|DEFAULT|PRIMARY|UNIQUE|COMMENT)`,
 		`SHOW SCHEMAS`, `INFORMATION_SCHEMA \.`, `CREATE NAMESPACE`)
 	// rivalMarks are those of engines whose tables look like Flink's.
 	rivalMarks = pattern(`CREATE TABLE \S+ WITH \( [^;]*'TYPE' = '(?:SOURCE|SINK)'`, `FORMAT \w+ ENCODE \w+`, `CREATE (?:SOURCE|SINK)`, `USING (?:ICEBERG|HUDI|PAIMON|DELTA)`)
@@ -102,7 +104,10 @@ func wordsOf(text string) string {
 	words.WriteString(" ; ")
 	for token := range flink.Tokens(text) {
 		word := text[token.Start:token.End]
-		if token.Name != "" {
+		if _, rest, _ := strings.Cut(word, "\n"); strings.HasPrefix(word, "/*") && token.End == len(text) && rest != "" {
+			// A comment that is never closed would hide the dialect.
+			return words.String() + wordsOf(strings.ReplaceAll(rest, "/*", ""))
+		} else if token.Name != "" {
 			word = token.Name
 		} else if len(word) > 60 || strings.ContainsAny(word, " ;\n") && word != ";" {
 			word = "''"
@@ -128,6 +133,13 @@ func (s *script) needsCatalog() bool {
 		}
 	}
 	return false
+}
+
+// isMostlyUnparsed tells another dialect from a few slips: Flink parses at most half of several statements.
+func (s *script) isMostlyUnparsed() bool {
+	statements, faults := flink.Parse(s.file)
+	unparsed := len(slices.DeleteFunc(source.DiagnosticsOf(faults), func(d *source.Diagnostic) bool { return d.Code != "syntax" }))
+	return unparsed >= 3 && unparsed >= len(statements) && !strings.Contains(s.file.Text, "${")
 }
 
 // settleUnmarked gives a script with no mark the dialect of the nearest that create the tables that it uses, or else
@@ -160,7 +172,9 @@ func (r *repository) settleUnmarked() {
 	}
 	for _, s := range r.ofKind(unmarked) {
 		sum, found := nearest(s, s.uses)
-		if !found {
+		if !found && s.isMostlyUnparsed() {
+			sum = -1
+		} else if !found {
 			sum, _ = nearest(s, []string{""})
 		}
 		if s.kind = flinkSQL; sum < 0 {

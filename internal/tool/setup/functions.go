@@ -11,9 +11,9 @@ import (
 	"github.com/fsqlc/fsqlc/internal/value/english"
 )
 
-// chooseFunctions lists the Java files that register a name that the scripts use, and those of the classes that either names.
+// chooseFunctions lists the source files that register a name that the scripts use, and those of the classes that either names.
 func (c *Choice) chooseFunctions(r *repository, scripts []*script) {
-	if r.java == nil {
+	if r.programs == nil {
 		return
 	}
 	words, classes, registrars := map[string]bool{}, map[string]bool{}, map[string]bool{}
@@ -31,9 +31,9 @@ func (c *Choice) chooseFunctions(r *repository, scripts []*script) {
 		}
 	}
 	var candidates []string
-	for _, name := range r.java {
+	for _, name := range r.programs {
 		file := r.read(name)
-		if file == nil || !strings.Contains(file.Text, "org.apache.flink.table.") {
+		if file == nil || !strings.Contains(file.Text, "flink.table") {
 			continue
 		}
 		for _, m := range udfjar.Registration().FindAllStringSubmatch(file.Text, -1) {
@@ -42,7 +42,7 @@ func (c *Choice) chooseFunctions(r *repository, scripts []*script) {
 				registrars[name] = true
 			}
 		}
-		if registrars[name] || strings.Contains(file.Text, "org.apache.flink.table.functions.") {
+		if registrars[name] || path.Ext(name) == ".java" && strings.Contains(file.Text, "org.apache.flink.table.functions.") {
 			candidates = append(candidates, name)
 		}
 	}
@@ -52,7 +52,7 @@ func (c *Choice) chooseFunctions(r *repository, scripts []*script) {
 		}
 	}
 	if files := c.document.Functions; files != nil {
-		c.notef("functions: from %s, such as %s", english.Count(len(files), "Java file"), files[0])
+		c.notef("functions: from %s, such as %s", english.Count(len(files), "source file"), files[0])
 	}
 }
 

@@ -3,7 +3,7 @@ package setup
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -44,7 +44,7 @@ type document struct {
 var comments = map[string]string{
 	"flink":     "The version of Flink that the scripts are for.",
 	"catalogs":  "Tables, functions and connectors that every script sees.",
-	"functions": "Java files and jars whose functions the scripts call.",
+	"functions": "Source files and jars that define or register the functions that the scripts call.",
 	"settings":  "As if by SET, before each script.",
 	"variables": "Values for ${NAME}.",
 	"stand_ins": "Values for ${NAME} that only check and the map of jobs use.",
@@ -61,25 +61,33 @@ func Choose(root string, config fsqlc.Config) (*Choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Choice{root: root}
+	c := &Choice{root: root, document: document{Settings: map[string]string{}}}
 	c.chooseScripts(r)
 	scripts := r.ofKind(flinkSQL)
 	if len(scripts) == 0 {
-		return nil, errors.New("no Flink SQL was found in " + root + ": the name of a script ends with .sql")
+		return nil, fmt.Errorf("no Flink SQL was found in %s: %s", root, cmp.Or(strings.Join(c.Notes[1:], "; "), "the name of a script ends with .sql"))
 	}
 	c.chooseCatalogs(r)
 	c.chooseFunctions(r, scripts)
 	if i := slices.IndexFunc(scripts, (*script).isOfConfluent); i >= 0 {
-		c.document.Settings = map[string]string{settings.Platform.Name: "confluent"}
+		c.document.Settings[settings.Platform.Name] = "confluent"
 		c.notef("platform: Confluent, since %s has a table with no connector, or reads $rowtime", scripts[i].name)
+	}
+	if !c.isOnPlatform() {
+		c.chooseClusterSettings(r)
 	}
 	c.chooseVariables(r, scripts, config)
 	c.chooseMarkers(scripts)
 	if err := c.chooseVersion(r, scripts, config); err != nil {
 		return nil, err
 	}
+	if err := c.chooseTableStandIns(scripts, config); err != nil {
+		return nil, err
+	}
 	return c, c.chooseSessions(r, scripts, config)
 }
+
+func (c *Choice) isOnPlatform() bool { return c.document.Settings[settings.Platform.Name] != "" }
 
 func (c *Choice) notef(format string, args ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))

@@ -12,6 +12,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/yamlfile"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
+	"github.com/fsqlc/fsqlc/internal/tool/udfjar"
 )
 
 // repository is the files that matter, by their names from its top, with slashes.
@@ -19,7 +20,7 @@ type repository struct {
 	root    string
 	scripts []*script
 	// builds may name a version of Flink, and catalogs are fsqlc's own, in YAML.
-	builds, catalogs, shellScripts, java []string
+	builds, catalogs, shellScripts, programs []string
 	// folders holds those with a script in or under them.
 	folders map[string]bool
 }
@@ -43,8 +44,8 @@ func survey(root string) (*repository, error) {
 			r.catalogs = append(r.catalogs, name)
 		case isBuildFile(name):
 			r.builds = append(r.builds, name)
-		case path.Ext(name) == ".java":
-			r.java = append(r.java, name)
+		case udfjar.IsSource(name):
+			r.programs = append(r.programs, name)
 		case path.Ext(name) == ".sh":
 			r.shellScripts = append(r.shellScripts, name)
 		}

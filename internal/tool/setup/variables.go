@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast/flink"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/validate"
 )
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
@@ -150,4 +152,53 @@ func faultsUnder(config fsqlc.Config, values map[string]string, scripts []*scrip
 		}
 	}
 	return faults
+}
+
+// chooseTableStandIns gives a variable that names a table the one of the same folder under which that folder fares best.
+func (c *Choice) chooseTableStandIns(scripts []*script, config fsqlc.Config) error {
+	const mostTried = 8
+	for _, name := range sortedKeys(c.document.StandIns) {
+		reads := func(s *script) bool {
+			variable := " ${" + strings.ToUpper(name) + "} "
+			return strings.Contains(s.words, " FROM"+variable) || strings.Contains(s.words, " JOIN"+variable)
+		}
+		i := slices.IndexFunc(scripts, reads)
+		if i < 0 {
+			continue
+		}
+		beside := slices.DeleteFunc(slices.Clone(scripts), func(s *script) bool { return path.Dir(s.name) != path.Dir(scripts[i].name) })
+		candidates := append([]string{c.document.StandIns[name]}, tablesForOthers(beside)...)
+		best, fewest := "", -1
+		for _, candidate := range candidates[:min(len(candidates), mostTried)] {
+			c.document.StandIns[name] = candidate
+			trial := c.document
+			trial.Shared = []string{"**"}
+			outcomes, err := c.try(trial, beside, config)
+			if err != nil {
+				return err
+			}
+			faults := 0
+			for _, o := range outcomes {
+				faults += o.errors + o.unplanned
+			}
+			if fewest < 0 || faults < fewest {
+				best, fewest = candidate, faults
+			}
+		}
+		c.document.StandIns[name] = best
+	}
+	return nil
+}
+
+// tablesForOthers lists those that the scripts with no job create.
+func tablesForOthers(scripts []*script) (names []string) {
+	for _, s := range scripts {
+		statements, _ := flink.Parse(s.file)
+		for _, statement := range statements {
+			if table, ok := statement.(*ast.CreateTable); ok && !slices.ContainsFunc(statements, validate.NeedsPlan) {
+				names = append(names, table.Name.Span().Text())
+			}
+		}
+	}
+	return names
 }

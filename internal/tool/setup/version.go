@@ -59,7 +59,7 @@ func (c *Choice) chooseVersion(r *repository, scripts []*script, config fsqlc.Co
 	switch {
 	case config.Flink != 0:
 		return choose(config.Flink, "as given")
-	case c.document.Settings != nil:
+	case c.isOnPlatform():
 		return choose(settings.DefaultFlink, "the default, since a managed service has no version of its own")
 	case len(named) == 0:
 		return choose(settings.DefaultFlink, "the default, since no build or compose file names a version")

@@ -272,8 +272,3 @@ func (r *javaReader) resolve(name string) string {
 	}
 	return r.prefix + name
 }
-
-// Registration matches a program's call that gives a class, or an instance of one, a name in SQL.
-var Registration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\.(?:create(?:Temporary)?(?:System)?|register)Function\(\s*"([^"]+)"\s*,\s*(?:new\s+)?([\w.$]+?)(?:\.class|\s*[(),])`)
-})

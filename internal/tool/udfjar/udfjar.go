@@ -47,13 +47,13 @@ type Skipped struct {
 	Reason error
 }
 
-// Read returns the functions in some jars and Java files, but for Flink's own: first by the names of their classes, and
-// then under the names that the Java code registers.
+// Read returns the functions in some jars and source files, but for Flink's own: first by the names of their classes, and
+// then under the names that the source registers.
 func Read(paths ...string) (found []yamlfile.Class, skipped []Skipped, err error) {
 	classes := map[string]*class{}
 	var registered []yamlfile.Class
 	for _, path := range paths {
-		if !strings.EqualFold(filepath.Ext(path), ".java") {
+		if !IsSource(path) {
 			if err := readJar(path, classes); err != nil {
 				return nil, nil, err
 			}
@@ -63,15 +63,22 @@ func Read(paths ...string) (found []yamlfile.Class, skipped []Skipped, err error
 		if err != nil {
 			return nil, nil, err
 		}
-		java := readJava(string(text))
-		for _, c := range java.classes {
-			classes[c.name] = c
+		resolve := func(name string) string { return name }
+		if strings.EqualFold(filepath.Ext(path), ".java") {
+			java := readJava(string(text))
+			for _, c := range java.classes {
+				classes[c.name] = c
+			}
+			resolve = java.resolve
 		}
 		for _, m := range Registration().FindAllStringSubmatch(string(text), -1) {
 			if !slices.ContainsFunc(registered, func(c yamlfile.Class) bool { return strings.EqualFold(c.Registered, m[1]) }) {
-				registered = append(registered, yamlfile.Class{Name: java.resolve(m[2]), Registered: m[1]})
+				registered = append(registered, yamlfile.Class{Name: resolve(m[2]), Registered: m[1]})
 			}
 		}
+	}
+	for i := range registered {
+		registered[i].Name = fullName(registered[i].Name, classes)
 	}
 	for _, name := range slices.Sorted(maps.Keys(classes)) {
 		f, isFunction := functionOf(classes[name], classes)

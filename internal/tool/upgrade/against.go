@@ -16,6 +16,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/compile"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/internal/tool/manifest"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
@@ -35,6 +36,7 @@ type trees struct {
 	Against
 	*revision
 	oldConfig fsqlc.Config
+	projects  project.Cache
 	// changed has the files that differ, and renamed the old name of each that moved. All are named from the top.
 	changed map[string]bool
 	renamed map[string]string
@@ -72,6 +74,7 @@ func (a Against) inTrees(ctx context.Context, look func(*trees) error) (err erro
 }
 
 func (t *trees) compare(ctx context.Context) (*Comparison, error) {
+	t.backdateProjects(project.Backdated)
 	names, err := t.jobFiles(ctx, t.Paths)
 	if err != nil {
 		return nil, err
@@ -102,7 +105,7 @@ func (t *trees) compareFiles(names []string) *Comparison {
 			j := t.skipped(name, oldErr, newErr)
 			if c.Jobs = append(c.Jobs, j); oldErr == nil && len(before) == 1 && before[0].Unchecked == nil {
 				j.before = before[0]
-				j.keep(j.before, flinkOf(t.Config, t.here(name)))
+				j.keep(j.before, cmp.Or(t.Config.Flink, projectOf(&t.projects, t.Config, t.here(name)).Flink))
 			}
 			before, after = pairPlanned(before, after)
 		}
@@ -128,21 +131,22 @@ func (t *trees) then(oldName, name string) ([]*version, error) {
 // flinkThen returns the target of a file of the commit. A flag names the version to go to, and stands for the old one
 // only where the project had none.
 func (t *trees) flinkThen(path string) settings.FlinkVersion {
-	return cmp.Or(flinkOf(fsqlc.Config{Findings: t.oldConfig.Findings}, path), t.oldConfig.Flink)
+	return cmp.Or(projectOf(&t.projects, t.oldConfig, path).Flink, t.oldConfig.Flink)
 }
 
-// versions returns none for a file that is missing, is JSON of another kind, or that its project excludes or has as a catalog with no job.
+// versions returns none for a file that is missing, is JSON or YAML of another kind, or that its project excludes or has as a catalog with no job.
 func (t *trees) versions(config fsqlc.Config, path, name string) ([]*version, error) {
 	file, err := fsqlc.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (compile.IsPlan(file) || isJSON(path)) && !strings.Contains(file.Text, `"flinkVersion"`) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !manifest.Is(file) &&
+		(manifest.HasName(path) || compile.IsPlan(file) && !strings.Contains(file.Text, `"flinkVersion"`)) {
 		return nil, nil
 	}
-	nearest, err := project.Load(project.Find(filepath.Dir(path)), config)
-	if err != nil || nearest.Excludes(path) || !isJSON(path) && !nearest.IsScript(project.Script{Path: path}) ||
+	nearest, err := t.projects.Nearest(path, config)
+	if err != nil || nearest.Excludes(path) || !mayBePlan(path) && !nearest.IsScript(project.Script{Path: path}) ||
 		project.Holds(slices.Concat(nearest.Catalogs, config.Catalogs), path) && file != nil && !compile.HasJobs(file) {
 		return nil, err
 	}
-	return versionsOf(t.Load, config, path, name)
+	return versionsOf(t.Load, config, nearest, path, name)
 }
 
 // skipped stands for the jobs of a file that does not load on one side.
@@ -179,7 +183,7 @@ func (t *trees) inputsChanged(name string) bool {
 	for _, path := range []string{t.here(name), t.old(name)} {
 		inputs, catalogs := []string{project.Find(filepath.Dir(path))}, t.Config.Catalogs
 		// A project that does not load has no catalogs to go by.
-		if nearest, err := project.Load(inputs[0], t.Config); err == nil {
+		if nearest, err := t.projects.Nearest(path, t.Config); err == nil {
 			if catalogs = slices.Concat(catalogs, nearest.Catalogs); t.seesChange(nearest, path) {
 				return true
 			}

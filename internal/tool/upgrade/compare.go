@@ -14,6 +14,7 @@ import (
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/tool/lineage"
+	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
 // Loader compiles a script or reads a plan, under the project that it lies in.
@@ -91,14 +92,14 @@ func (v *version) plan() *execnode.Plan {
 }
 
 // versionsOf loads a file's jobs. A statement that has no plan is an error, beside the jobs that have one.
-func versionsOf(load Loader, config fsqlc.Config, file, path string) (versions []*version, err error) {
+func versionsOf(load Loader, config fsqlc.Config, nearest *project.Project, file, path string) (versions []*version, err error) {
 	// What the compiler warns of is the business of check.
 	config.Warn = nil
 	script, err := load(config, file)
 	if err != nil {
 		return nil, err
 	}
-	jobs, nearest := script.SubmittedJobs(), projectOf(config, file)
+	jobs := script.SubmittedJobs()
 	for i, job := range jobs {
 		v := &version{Job: job, path: path, title: path, named: cmp.Or(config.Flink, nearest.Flink), migrated: nearest.Migrate}
 		if len(jobs) > 1 {
@@ -121,12 +122,13 @@ func (n noPlan) Unwrap() error { return n.error }
 
 // Files compares two scripts or plans.
 func Files(load Loader, config fsqlc.Config, oldPath, newPath string) (*Comparison, error) {
-	before, oldErr := versionsOf(load, config, oldPath, newPath)
+	var projects project.Cache
+	before, oldErr := versionsOf(load, config, projectOf(&projects, config, oldPath), oldPath, newPath)
 	for _, v := range before {
 		// An old plan is taken to have run on its own version, whichever is named now.
 		v.named = 0
 	}
-	after, newErr := versionsOf(load, config, newPath, newPath)
+	after, newErr := versionsOf(load, config, projectOf(&projects, config, newPath), newPath, newPath)
 	c := &Comparison{}
 	switch {
 	case before == nil:

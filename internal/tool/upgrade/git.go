@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/fsqlc/fsqlc"
+	"github.com/fsqlc/fsqlc/internal/tool/manifest"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
@@ -86,15 +87,23 @@ func (r *revision) name(path string) (string, bool) {
 	return name, err == nil && filepath.IsLocal(name)
 }
 
-func isJSON(path string) bool { return withExtension([]string{path}, ".json") != nil }
+// mayBePlan goes by the name, which is that of JSON or of a manifest.
+func mayBePlan(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), ".json") || manifest.HasName(path)
+}
 
-func withExtension(files []string, extension string) (found []string) {
+func mayBePlans(files []string) (found []string) {
 	for _, file := range files {
-		if strings.EqualFold(filepath.Ext(file), extension) {
+		if mayBePlan(file) {
 			found = append(found, file)
 		}
 	}
 	return found
+}
+
+func isManifest(path string) bool {
+	file, err := fsqlc.ReadFile(path)
+	return err == nil && manifest.Is(file)
 }
 
 // files lists those under a folder that is named from the top, as they are now and as they were.
@@ -116,11 +125,13 @@ func (r *revision) jobFiles(ctx context.Context, paths []string) ([]string, erro
 		if err != nil {
 			return nil, err
 		}
-		jobs := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !project.SuggestsSQL(file) || isJSON(file) })
+		jobs := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !project.SuggestsSQL(file) || mayBePlan(file) })
 		if len(jobs) == 0 {
-			jobs = withExtension(files, ".json")
+			jobs = slices.DeleteFunc(mayBePlans(files), func(file string) bool {
+				return manifest.HasName(file) && !isManifest(r.here(file)) && !isManifest(r.old(file))
+			})
 		}
-		if jobs == nil {
+		if len(jobs) == 0 {
 			return nil, fmt.Errorf("the repository has no script or plan at %s", path)
 		}
 		names = append(names, jobs...)
@@ -140,7 +151,7 @@ func (r *revision) changes(ctx context.Context) (changed map[string]bool, rename
 		changed[name] = true
 	}
 	for fields := strings.Split(moves, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		if !isJSON(fields[2]) {
+		if !mayBePlan(fields[2]) {
 			renamed[fields[2]] = fields[1]
 		}
 	}

@@ -1,9 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
-	"path/filepath"
-
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
@@ -11,17 +8,12 @@ import (
 )
 
 // projectOf returns that of a file. One that does not load is reported when the file is, and says nothing here.
-func projectOf(config fsqlc.Config, file string) *project.Project {
-	nearest, err := project.Load(project.Find(filepath.Dir(file)), config)
+func projectOf(projects *project.Cache, config fsqlc.Config, file string) *project.Project {
+	nearest, err := projects.Nearest(file, config)
 	if err != nil {
 		return &project.Project{}
 	}
 	return nearest
-}
-
-// flinkOf returns the version that the configuration or else a file's project names, or 0.
-func flinkOf(config fsqlc.Config, file string) settings.FlinkVersion {
-	return cmp.Or(config.Flink, projectOf(config, file).Flink)
 }
 
 // flink returns the version on which a job runs. A plan runs on any from its own on.

@@ -29,13 +29,7 @@ func (a Against) InPast(ctx context.Context, look func(Past) error) error {
 		for name, old := range t.renamed {
 			past.newNames[old] = name
 		}
-		for name := range t.changed {
-			if _, err := os.Stat(t.old(name)); err != nil && path.Base(name) == project.FileName {
-				// Without the copy the commit only has fewer findings in common with today.
-				text, _ := os.ReadFile(t.here(name))
-				_ = os.WriteFile(t.old(name), text, 0o666)
-			}
-		}
+		t.backdateProjects(func(text []byte) ([]byte, bool) { return text, true })
 		for _, path := range t.Paths {
 			if _, inside := t.name(path); !inside || path == "-" {
 				return fmt.Errorf("%s is not in the repository", path)
@@ -49,6 +43,28 @@ func (a Against) InPast(ctx context.Context, look func(Past) error) error {
 		}
 		return look(past)
 	})
+}
+
+// backdateProjects gives the commit a form of each fsqlc.yaml that is the first for its scripts, since that says how they
+// were always meant to be read. One whose form is whole does not count as a change.
+func (t *trees) backdateProjects(formOf func(text []byte) (form []byte, whole bool)) {
+	var first []string
+	for name := range t.changed {
+		if path.Base(name) == project.FileName && project.Find(filepath.Dir(t.old(name))) == "" {
+			first = append(first, name)
+		}
+	}
+	for _, name := range first {
+		// Without the copy the commit only has less in common with today.
+		text, _ := os.ReadFile(t.here(name))
+		form, whole := formOf(text)
+		_ = os.WriteFile(t.old(name), form, 0o666)
+		if _, err := project.Load(t.old(name), t.oldConfig); err != nil {
+			_ = os.Remove(t.old(name))
+		} else if whole {
+			delete(t.changed, name)
+		}
+	}
 }
 
 // Then returns where the commit has a file of the working tree. One outside the repository stays where it is.

@@ -23,7 +23,7 @@ func (t *trees) checkPlans(ctx context.Context, c *Comparison) error {
 		return err
 	}
 	committed := sync.OnceValue(func() (plans []*version) {
-		for _, name := range withExtension(names, ".json") {
+		for _, name := range mayBePlans(names) {
 			// A plan that does not load is reported below, if it has changed.
 			found, _ := t.then(name, name)
 			plans = append(plans, found...)
@@ -38,7 +38,7 @@ func (t *trees) checkPlans(ctx context.Context, c *Comparison) error {
 			j.keep(plan, j.Move.To)
 		}
 	}
-	for _, name := range withExtension(slices.Sorted(maps.Keys(t.changed)), ".json") {
+	for _, name := range mayBePlans(slices.Sorted(maps.Keys(t.changed))) {
 		if slices.ContainsFunc(c.Jobs, func(j *Job) bool { return j.Path == name }) {
 			continue
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/fsqlc/fsqlc/ast/flink"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
-	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
 // definer is a script while the index is built.
@@ -41,7 +40,7 @@ func build(w *Workspace, base func() (*fsqlc.Session, error)) *index {
 		return b.index
 	}
 	b.starts = &starts{base: base, project: w.Project, see: func(script string) catalog.Workspace {
-		return &probe{index: b.index, script: project.Absolute(script)}
+		return &probe{index: b.index, script: w.absolute(script)}
 	}}
 	// No script sees another in its first run, so a near definition is never passed over for one that came sooner.
 	paths := w.scripts()
@@ -52,7 +51,7 @@ func build(w *Workspace, base func() (*fsqlc.Session, error)) *index {
 		group.Go(func() error {
 			shared := w.Project.Matches(w.Project.Shared, path)
 			if file, err := fsqlc.ReadFile(path); err == nil && mayDefine(file.Text, shared) {
-				definers[i] = &definer{file: file, absolute: project.Absolute(path), shared: shared, published: map[catalog.Address]bool{}}
+				definers[i] = &definer{file: file, absolute: w.absolute(path), shared: shared, published: map[catalog.Address]bool{}}
 				b.run(definers[i])
 			}
 			return nil

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"iter"
 	"path/filepath"
 
@@ -31,7 +32,7 @@ func Key(projectFile, script string, paths []string) string {
 // Of returns the workspace of a script.
 func (c *Cache) Of(config fsqlc.Config, script string, paths []string) (*Workspace, error) {
 	file := project.Find(filepath.Dir(script))
-	key := Key(file, script, paths)
+	key := fmt.Sprint(Key(file, script, paths), " ", config.Flink)
 	if c.open[key] == nil {
 		p, err := project.Load(file, config)
 		if err != nil {
@@ -96,11 +97,11 @@ func (c *Cache) Load(config fsqlc.Config, paths []string) iter.Seq2[Loaded, erro
 func (w *Workspace) Others(but []string) iter.Seq[Loaded] {
 	known := map[string]bool{}
 	for _, path := range but {
-		known[project.Absolute(path)] = true
+		known[w.absolute(path)] = true
 	}
 	return func(yield func(Loaded) bool) {
 		for _, path := range w.scripts() {
-			if !known[project.Absolute(path)] && !yield(w.load(path, nil)) {
+			if !known[w.absolute(path)] && !yield(w.load(path, nil)) {
 				return
 			}
 		}

@@ -24,7 +24,7 @@ func (w *Workspace) Conflicts(session *fsqlc.Session, file *source.File) (found 
 	if !slices.ContainsFunc(catalogs.CatalogNames(), catalogs.IsExternal) || !mayDefine(file.Text, false) {
 		return nil
 	}
-	x, script := w.index(), project.Absolute(file.Name)
+	x, script := w.index(), w.absolute(file.Name)
 	for _, own := range x.byScript[script] {
 		if !own.Lasting || own.Database != nil || own.Relation != nil && own.Relation.Header().Unchecked != nil {
 			continue

@@ -22,6 +22,7 @@ type Workspace struct {
 	// Config has the project's catalogs, variables and settings.
 	Config fsqlc.Config
 
+	absolute func(path string) string
 	folders  []string
 	flat     bool
 	starts   *starts
@@ -47,7 +48,7 @@ func extentOf(script string, paths []string) string {
 // New returns the workspace of a script, under its project and the command line's configuration. The paths are the
 // command line's too. start returns a session of Config, and is called at most once.
 func New(p *project.Project, config fsqlc.Config, script string, paths []string, start func(fsqlc.Config) (*fsqlc.Session, error)) *Workspace {
-	w := &Workspace{Project: p, Config: p.Under(config), catalogs: map[string]*source.File{}}
+	w := &Workspace{Project: p, Config: p.Under(config), absolute: project.Absolutes(), catalogs: map[string]*source.File{}}
 	if p.File != nil {
 		w.folders = []string{p.Folder()}
 	} else if extent := extentOf(script, paths); extent == "" {
@@ -56,7 +57,7 @@ func New(p *project.Project, config fsqlc.Config, script string, paths []string,
 		w.folders = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
 	}
 	for _, file := range w.Config.Catalogs {
-		w.catalogs[project.Absolute(file.Name)] = file
+		w.catalogs[w.absolute(file.Name)] = file
 	}
 	base := sync.OnceValues(func() (*fsqlc.Session, error) { return start(w.Config) })
 	w.starts = &starts{base: base, project: p, see: w.seenFrom}
@@ -83,7 +84,7 @@ func (w *Workspace) Session(script string, warn func(*source.Diagnostic)) *fsqlc
 
 // IsJob tells a script from a catalog that has no job, and from the files that the project leaves out.
 func (w *Workspace) IsJob(script project.Script) bool {
-	file := w.catalogs[project.Absolute(script.Path)]
+	file := w.catalogs[w.absolute(script.Path)]
 	return w.Project.IsScript(script) && (file == nil || compile.HasJobs(file))
 }
 
@@ -117,16 +118,18 @@ func (w *Workspace) scripts() (paths []string) {
 // sight is a workspace as one script sees it.
 type sight struct {
 	workspace *Workspace
-	script    string
+	absolute  string
 }
 
-func (w *Workspace) seenFrom(script string) catalog.Workspace { return sight{w, script} }
+func (w *Workspace) seenFrom(script string) catalog.Workspace {
+	return sight{w, w.absolute(script)}
+}
 
 func (s sight) Find(address catalog.Address) catalog.Definition {
 	if !address.Lasting && s.workspace.Project.Shared.IsEmpty() {
 		return catalog.Definition{}
 	}
-	return s.workspace.index().find(address, project.Absolute(s.script))
+	return s.workspace.index().find(address, s.absolute)
 }
 
 // starts makes the session in which each script starts, and runs each init script once.
