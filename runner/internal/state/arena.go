@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"math/bits"
+	"unsafe"
 )
 
 var errTooLarge = errors.New("one state of a task has outgrown 32 GiB of memory: raise the parallelism, or lower 'state.backend.disk.memory'")
@@ -53,6 +54,11 @@ func (a *arena) bytes(b block, length int) []byte {
 	}
 	start := int(b&(1<<arenaPageShift-1)) << unitShift
 	return a.pages[b>>arenaPageShift][start : start+length : start+length]
+}
+
+// pointer returns the start of a block that is not empty.
+func (a *arena) pointer(b block) unsafe.Pointer {
+	return unsafe.Pointer(&a.pages[b>>arenaPageShift][int(b&(1<<arenaPageShift-1))<<unitShift])
 }
 
 func (a *arena) allocate(length int) block {

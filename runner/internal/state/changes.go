@@ -163,7 +163,9 @@ func (c *Changes) sortDeeper(records, scratch []changedRecord, depth int32) {
 // wordAt returns the first eight bytes of a key, padded with zeros, as a number that sorts as they do.
 func wordAt(key []byte) uint64 {
 	if cap(key) < prefixBytes {
-		return prefixOf(key).first
+		var padded [prefixBytes]byte
+		copy(padded[:], key)
+		return binary.BigEndian.Uint64(padded[:])
 	}
 	return binary.BigEndian.Uint64(key[:prefixBytes]) &^ (math.MaxUint64 >> (8 * uint(len(key))))
 }

@@ -33,7 +33,7 @@ type entrySlot struct {
 type chain struct {
 	first, last Entry
 	count       uint32
-	// root is the top of a Sorted's tree, or 0 where it has none.
+	// root is the block of the top of a Sorted's tree, or the last entry that a SearchedList has indexed.
 	root Entry
 }
 
@@ -252,7 +252,7 @@ func (c *collection) reset() {
 
 func (c *collection) size(keys int64) int64 {
 	// A timer has a node and a link, and often a bucket to itself.
-	lookupBytes := [...]int64{kindMap: 20, kindSorted: 24, kindTimers: 64}
+	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64}
 	perEntry := int64(unsafe.Sizeof(entrySlot{})) + lookupBytes[c.kind]
 	if c.expiry.ttl > 0 {
 		perEntry += expiryBytes

@@ -47,7 +47,7 @@ func (k *Keys) prefetchStates(keys []Key) {
 		k.likely = sized(k.likely, len(keys))
 		k.prefetched += c.prefetchLast(k.likely, keys)
 		if sorted, ok := c.lookup.(*Sorted); ok {
-			k.prefetched += sorted.prefetchWalks(k.likely)
+			k.prefetched += sorted.prefetchRoots(k.likely[:0], keys)
 		}
 	}
 }
@@ -87,23 +87,30 @@ func (c *collection) prefetchLast(entries []uint32, keys []Key) (sum uint32) {
 	return sum
 }
 
-// prefetchWalks reads as far back from the last entries as searches have lately gone.
-func (s *Sorted) prefetchWalks(entries []uint32) (sum uint32) {
+// prefetchRoots reads the last item of each key's root, or all items where searches have lately ended before it.
+func (s *Sorted) prefetchRoots(roots []uint32, keys []Key) (sum uint32) {
 	if s.searches == 0 {
 		return 0
 	}
-	depth := min(1+2*s.steps/s.searches, longestWalk)
-	s.searches, s.steps = 0, 0
-	for range depth {
-		kept := 0
-		for _, e := range entries {
-			prev := uint32(s.nodes.at(e).prev)
-			entries[kept] = prev
-			kept += int(min(prev, 1))
+	whole := 4*s.inner > s.searches
+	s.searches, s.inner = 0, 0
+	for _, key := range keys {
+		if chain := s.chains.get(uint32(key)); chain.count > 0 {
+			roots = append(roots, uint32(chain.root))
 		}
-		entries = entries[:kept]
 	}
-	return uint32(len(entries))
+	for _, root := range roots {
+		sum += uint32(s.node(block(root)).count)
+	}
+	for _, root := range roots {
+		const lineItems = 2
+		items := s.node(block(root)).items()
+		sum += items[len(items)-1].id()
+		for at := len(items) - 1 - lineItems; whole && at >= 0; at -= lineItems {
+			sum += items[at].id()
+		}
+	}
+	return sum
 }
 
 // PrefetchFirst prepares for reading the first entries of each key, at most so many.

@@ -10,13 +10,13 @@ func TestSeekCountAgreesWithAWalk(t *testing.T) {
 	counts := keys.Sorted(Spec{Words: 1})
 	for range 20000 {
 		key := keys.Lookup([]byte{byte(r.IntN(3))}, 0)
-		e, _ := counts.PutAt(key, r.Int64N(10+100*int64(keys.Bytes(key)[0])), nil)
+		e, _ := counts.PutAt(key, r.Int64N(10+1500*int64(keys.Bytes(key)[0])), nil)
 		if counts.AddCount(e, r.Int64N(5)-2) == 0 || r.IntN(4) == 0 {
 			counts.Remove(e)
 		}
-		sum, want, wantBefore := 1+r.Int64N(100), counts.First(key), int64(0)
-		for ; want != 0 && wantBefore+counts.count(want) < sum; want = counts.Next(want) {
-			wantBefore += counts.count(want)
+		sum, want, wantBefore := 1+r.Int64N(1+int64(counts.Len(key))), counts.First(key), int64(0)
+		for ; want != 0 && wantBefore+max(counts.Words(want)[0], 0) < sum; want = counts.Next(want) {
+			wantBefore += max(counts.Words(want)[0], 0)
 		}
 		if got, before := counts.SeekCount(key, sum); got != want || before != wantBefore {
 			t.Fatalf("the sum %d is reached at %d after %d, want at %d after %d", sum, got, before, want, wantBefore)

@@ -13,6 +13,9 @@ type SearchedList struct {
 	rings column[ring]
 }
 
+// longestWalk is how many entries a search passes before an index is cheaper.
+const longestWalk = 12
+
 // ring is zero for an entry that is not in the index.
 type ring struct{ prev, next Entry }
 

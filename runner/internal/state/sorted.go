@@ -1,48 +1,41 @@
 package state
 
-import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"math/bits"
-)
+import "bytes"
 
 // Sorted is, for each key, entries in the byte order of keys of their own, which AppendSortKey and
 // AppendSortInt make. Entries with equal keys keep the order in which they were added.
 //
-// Most searches end within a few steps of the chain's ends. The first that does not builds a treap over
-// that chain, which then finds any place in logarithmic time.
+// Beside its chain, each key has a B-tree of the entries. A search reads adjacent memory there, and seldom an entry.
 type Sorted struct {
 	collection
-	nodes column[treeNode]
-	// sums is empty unless SeekCount is used.
-	sums column[int64]
-	// searches and steps count the walks since the last prefetch.
-	searches, steps int
+	nodes arena
+	// path leads from the root to the place that the last search found, which is path[0].
+	path [maxHeight]place
+	// searches counts those since the last prefetch, and inner those that ended before the last entry.
+	searches, inner int
+	// hasSums says that SeekCount has been used.
+	hasSums bool
 }
-
-type treeNode struct {
-	// prefix is the start of the entry's key, which settles most comparisons.
-	prefix   keyPrefix
-	children [2]Entry
-	parent   Entry
-	// prev repeats the chain's link, so that a search reads nodes alone.
-	prev Entry
-}
-
-func priority(e Entry) uint32 { return mix(0, uint64(e)) }
 
 // Sorted declares an ordered map for each key.
 func (k *Keys) Sorted(spec Spec) *Sorted {
 	s := &Sorted{}
 	s.declare(k, spec, kindSorted, s)
-	s.nodes.slab.pool, s.sums.slab.pool = &k.store.pool, &k.store.pool
+	s.nodes.slab.pool = &k.store.pool
 	return s
 }
 
 // Get returns the first entry with the given key, or 0.
 func (s *Sorted) Get(key Key, sortKey []byte) Entry {
-	if e := s.Seek(key, sortKey); e != 0 && s.compare(e, prefixOf(sortKey), sortKey) == 0 {
+	if s.Len(key) == 0 {
+		return 0
+	}
+	bound := itemOf(sortKey)
+	items, at := s.before(key, bound, sortKey)
+	if at < len(items) {
+		return s.ifEqual(items[at], bound, sortKey)
+	}
+	if e := s.Next(items[at-1].entry()); e != 0 && bytes.Equal(s.Key(e), sortKey) {
 		return e
 	}
 	return 0
@@ -50,69 +43,56 @@ func (s *Sorted) Get(key Key, sortKey []byte) Entry {
 
 // Seek returns the first entry whose key is at least the given one, or 0.
 func (s *Sorted) Seek(key Key, sortKey []byte) Entry {
-	if before := s.lastBelow(key, sortKey, 0); before != 0 {
-		return s.Next(before)
+	if s.Len(key) == 0 {
+		return 0
 	}
-	return s.First(key)
+	items, at := s.before(key, itemOf(sortKey), sortKey)
+	if at < len(items) {
+		return items[at].entry()
+	}
+	return s.Next(items[at-1].entry())
 }
 
 // Floor returns the last entry whose key is at most the given one, or 0.
-func (s *Sorted) Floor(key Key, sortKey []byte) Entry { return s.lastBelow(key, sortKey, 1) }
-
-// longestWalk is how many entries a search passes before a tree is cheaper.
-const longestWalk = 12
-
-// lastBelow returns the last entry whose comparison with a key gives less than bound, or 0.
-func (s *Sorted) lastBelow(key Key, sortKey []byte, bound int) Entry {
-	chain, prefix := s.chains.get(uint32(key)), prefixOf(sortKey)
-	s.searches++
-	if chain.last == 0 || s.compare(chain.last, prefix, sortKey) < bound {
-		return chain.last
+func (s *Sorted) Floor(key Key, sortKey []byte) Entry {
+	if s.Len(key) == 0 {
+		return 0
 	}
-	if chain.root == 0 {
-		e := s.node(chain.last).prev
-		for step := 1; step <= longestWalk; step++ {
-			if e == 0 {
-				s.steps += step
-				return 0
-			}
-			node := s.node(e)
-			if node.prefix.before(prefix) != 0 || node.prefix == prefix && s.compareRest(e, sortKey) < bound {
-				s.steps += step
-				return e
-			}
-			e = node.prev
-		}
-		if s.compare(chain.first, prefix, sortKey) >= bound {
-			return 0
-		}
-		chain.root = s.buildTree(key)
-	}
-	var found Entry
-	for e := chain.root; e != 0; {
-		node := s.node(e)
-		below := node.prefix.before(prefix)
-		if node.prefix == prefix && s.compareRest(e, sortKey) < bound {
-			below = 1
-		}
-		found, e = [2]Entry{found, e}[below&1], node.children[below&1]
-	}
-	return found
+	return s.entryBefore(s.after(key, itemOf(sortKey), sortKey))
 }
 
 // Put returns the last entry with the given key. Where there was none, it adds one with a copy of
 // value; an entry that was there keeps its own.
 func (s *Sorted) Put(key Key, sortKey, value []byte) (e Entry, added bool) {
-	floor := s.Floor(key, sortKey)
-	if floor != 0 && s.compare(floor, prefixOf(sortKey), sortKey) == 0 {
+	if s.Len(key) == 0 {
+		return s.Add(key, sortKey, value), true
+	}
+	bound := itemOf(sortKey)
+	items, at := s.after(key, bound, sortKey)
+	floor := s.entryBefore(items, at)
+	if at > 0 && s.ifEqual(items[at-1], bound, sortKey) != 0 || at == 0 && floor != 0 && bytes.Equal(s.Key(floor), sortKey) {
 		return floor, false
 	}
-	return s.addAfter(key, floor, sortKey, value), true
+	return s.addFound(key, floor, bound, sortKey, value), true
 }
 
 // Add adds an entry with a copy of value, after any that have the same key.
 func (s *Sorted) Add(key Key, sortKey, value []byte) Entry {
-	return s.addAfter(key, s.Floor(key, sortKey), sortKey, value)
+	bound := itemOf(sortKey)
+	if s.Len(key) == 0 {
+		e := s.insert(key, 0, sortKey, value)
+		s.setRoot(key, s.newNode(0, 1, bound.with(uint32(e))))
+		return e
+	}
+	return s.addFound(key, s.entryBefore(s.after(key, bound, sortKey)), bound, sortKey, value)
+}
+
+// addFound adds an entry at the place that the last search found, which is after floor.
+func (s *Sorted) addFound(key Key, floor Entry, bound item, sortKey, value []byte) Entry {
+	e := s.insert(key, floor, sortKey, value)
+	s.forgetSums(key)
+	s.insertItem(key, 0, bound.with(uint32(e)))
+	return e
 }
 
 // AddAt is Add for a key that is a time, or any other integer.
@@ -140,137 +120,65 @@ func (s *Sorted) FloorAt(key Key, time int64) Entry {
 }
 
 // Time returns the time with which an entry's key starts.
-func (s *Sorted) Time(e Entry) int64 { return int64(s.node(e).prefix.first ^ 1<<63) }
-
-func (s *Sorted) node(e Entry) *treeNode { return s.nodes.at(uint32(e)) }
-
-// keyPrefix is a key's first bytes, padded with zeros. It takes two words to reach the digits of a wide DECIMAL.
-type keyPrefix struct{ first, second uint64 }
-
-func prefixOf(sortKey []byte) keyPrefix {
-	if len(sortKey) == 8 {
-		return keyPrefix{first: binary.BigEndian.Uint64(sortKey)}
-	}
-	if len(sortKey) < 16 {
-		var padded [16]byte
-		copy(padded[:], sortKey)
-		sortKey = padded[:]
-	}
-	return keyPrefix{binary.BigEndian.Uint64(sortKey), binary.BigEndian.Uint64(sortKey[8:])}
+func (s *Sorted) Time(e Entry) int64 {
+	return SortInt(s.arena.bytes(s.slot(e).block, s.wordBytes+8)[s.wordBytes:])
 }
 
-// before is 1 where a prefix is less than another, and else 0. It takes no branch.
-func (p keyPrefix) before(other keyPrefix) int {
-	_, borrow := bits.Sub64(p.second, other.second, 0)
-	_, borrow = bits.Sub64(p.first, other.first, borrow)
-	return int(borrow)
+// before finds the place before all entries with a key. It returns a leaf's items, and how many of them precede the place.
+func (s *Sorted) before(key Key, bound item, sortKey []byte) (items []item, at int) {
+	if bound.hasWholeKey() {
+		return s.descend(key, bound, nil)
+	}
+	return s.descend(key, bound, func(e Entry) bool { return bytes.Compare(s.Key(e), sortKey) < 0 })
 }
 
-func (s *Sorted) compare(e Entry, prefix keyPrefix, sortKey []byte) int {
-	if own := s.node(e).prefix; own != prefix {
-		return 1 - 2*own.before(prefix)
+// after is before for the place after those entries.
+func (s *Sorted) after(key Key, bound item, sortKey []byte) (items []item, at int) {
+	if bound.hasWholeKey() {
+		return s.descend(key, bound.successor(), nil)
 	}
-	return s.compareRest(e, sortKey)
+	return s.descend(key, bound, func(e Entry) bool { return bytes.Compare(s.Key(e), sortKey) <= 0 })
 }
 
-// compareRest is compare for an entry whose prefix is that of the key.
-func (s *Sorted) compareRest(e Entry, sortKey []byte) int {
-	if length := int(s.slot(e).keyLength); max(length, len(sortKey)) <= 16 {
-		return cmp.Compare(length, len(sortKey))
-	}
-	return bytes.Compare(s.Key(e), sortKey)
+// locate finds the place of an entry.
+func (s *Sorted) locate(e Entry) {
+	slot, sortKey := s.slot(e), s.Key(e)
+	s.descend(slot.owner, itemOf(sortKey), func(other Entry) bool {
+		if other == e {
+			return true
+		}
+		order := bytes.Compare(s.Key(other), sortKey)
+		return order < 0 || order == 0 && s.slot(other).sequence < slot.sequence
+	})
+	s.path[0].at--
 }
 
-func (s *Sorted) addAfter(key Key, after Entry, sortKey, value []byte) Entry {
-	e := s.insert(key, after, sortKey, value)
-	*s.nodes.reach(uint32(e)) = treeNode{prefix: prefixOf(sortKey), prev: after}
-	if next := s.Next(e); next != 0 {
-		s.node(next).prev = e
+func (s *Sorted) entryBefore(items []item, at int) Entry {
+	if at == 0 {
+		return s.Prev(items[0].entry())
 	}
-	if s.hasTree(key) {
-		s.hang(e)
-	}
-	return e
+	return items[at-1].entry()
 }
 
-func (s *Sorted) hasTree(key Key) bool { return s.chains.at(uint32(key)).root != 0 }
-
-func (s *Sorted) buildTree(key Key) (root Entry) {
-	chain := s.chains.at(uint32(key))
-	chain.root = chain.first
-	for e := s.Next(chain.first); e != 0; e = s.Next(e) {
-		s.hang(e)
+func (s *Sorted) ifEqual(it item, bound item, sortKey []byte) Entry {
+	if it.ties(bound) && (bound.hasWholeKey() || bytes.Equal(s.Key(it.entry()), sortKey)) {
+		return it.entry()
 	}
-	return chain.root
-}
-
-// hang puts an entry into the tree under one of its neighbours in the chain: one of them has that side free.
-func (s *Sorted) hang(e Entry) {
-	node, slot := s.node(e), s.slot(e)
-	if slot.prev != 0 && s.node(slot.prev).children[1] == 0 {
-		node.parent, s.node(slot.prev).children[1] = slot.prev, e
-	} else {
-		node.parent, s.node(slot.next).children[0] = slot.next, e
-	}
-	s.forgetSums(node.parent)
-	for node.parent != 0 && priority(node.parent) < priority(e) {
-		s.rotateUp(e)
-	}
-}
-
-// linkTo returns the field that points down at an entry.
-func (s *Sorted) linkTo(e Entry) *Entry {
-	parent := s.node(e).parent
-	if parent == 0 {
-		return &s.chains.at(uint32(s.slot(e).owner)).root
-	}
-	children := &s.node(parent).children
-	if children[0] == e {
-		return &children[0]
-	}
-	return &children[1]
-}
-
-func (s *Sorted) rotateUp(e Entry) {
-	node := s.node(e)
-	parent := node.parent
-	above := s.node(parent)
-	side := 0
-	if above.children[1] == e {
-		side = 1
-	}
-	*s.linkTo(parent) = e
-	moved := node.children[1-side]
-	if above.children[side] = moved; moved != 0 {
-		s.node(moved).parent = parent
-	}
-	node.children[1-side], node.parent, above.parent = parent, above.parent, e
+	return 0
 }
 
 func (s *Sorted) unlink(e Entry) {
-	slot := s.slot(e)
-	if slot.next != 0 {
-		s.node(slot.next).prev = slot.prev
+	key := s.slot(e).owner
+	root := s.root(key)
+	if n := s.node(root); n.height > 0 {
+		s.locate(e)
+	} else {
+		s.path[0] = place{root, n.indexOf(uint32(e))}
 	}
-	if !s.hasTree(slot.owner) {
-		return
-	}
-	s.forgetSums(e)
-	node := s.node(e)
-	for node.children[0] != 0 && node.children[1] != 0 {
-		higher := node.children[0]
-		if priority(node.children[1]) > priority(higher) {
-			higher = node.children[1]
-		}
-		s.forgetSums(higher)
-		s.rotateUp(higher)
-	}
-	child := max(node.children[0], node.children[1])
-	if *s.linkTo(e) = child; child != 0 {
-		s.node(child).parent = node.parent
-	}
+	s.forgetSums(key)
+	s.removeItem(key, 0)
 }
 
-func (s *Sorted) resetLookup() { s.sums.zero(uint32(len(s.sums.pages)) << pageShift) }
+func (s *Sorted) resetLookup() { s.nodes.reset() }
 
 func (s *Sorted) relink(key Key, sortKey, value []byte) Entry { return s.Add(key, sortKey, value) }
