@@ -54,7 +54,9 @@ type Driver struct {
 
 	inputs *Watermarks
 	sent   int64
-	run    vec.Batch
+	// run is the rows that the operator has in hand, which are at most runRows.
+	run     vec.Batch
+	runRows int
 	// whole is the batch that a Stateless operator is working on.
 	whole *vec.Batch
 }
@@ -173,6 +175,7 @@ func (d *Driver) pushWhole(batch *vec.Batch) error {
 
 func (d *Driver) pushRuns(input int, batch *vec.Batch) error {
 	rows := batch.Rows
+	d.runRows = d.ctx.State.RowsAtOnce()
 	for _, mark := range batch.Watermarks {
 		advanced := d.inputs.Advance(input, mark.Time)
 		if !advanced && mark.Time != EndWatermark {
@@ -199,11 +202,13 @@ func (d *Driver) pushRuns(input int, batch *vec.Batch) error {
 }
 
 func (d *Driver) process(input int, batch *vec.Batch, rows []int32) error {
-	if len(rows) == 0 {
-		return nil
+	for run := range slices.Chunk(rows, d.runRows) {
+		d.run = vec.Batch{Columns: batch.Columns, Kinds: batch.Kinds, Rows: run}
+		if err := d.operator.Process(input, &d.run); err != nil {
+			return err
+		}
 	}
-	d.run = vec.Batch{Columns: batch.Columns, Kinds: batch.Kinds, Rows: rows}
-	return d.operator.Process(input, &d.run)
+	return nil
 }
 
 func (d *Driver) advance() error {

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"unsafe"
@@ -48,9 +50,19 @@ func (n *node) indexOf(id uint32) int {
 
 func (s *Sorted) node(b block) *node { return (*node)(s.nodes.pointer(b)) }
 
-func (s *Sorted) root(key Key) block { return block(s.chains.at(uint32(key)).root) }
+// A chain holds one more than the block of its root, and 0 where it has no tree.
+func (s *Sorted) hasTree(key Key) bool     { return s.chains.get(uint32(key)).root != 0 }
+func (s *Sorted) root(key Key) block       { return block(s.chains.at(uint32(key)).root - 1) }
+func (s *Sorted) setRoot(key Key, b block) { s.chains.at(uint32(key)).root = Entry(b + 1) }
 
-func (s *Sorted) setRoot(key Key, b block) { s.chains.at(uint32(key)).root = Entry(b) }
+// buildTree indexes the entries of a key that has some.
+func (s *Sorted) buildTree(key Key) {
+	s.setRoot(key, s.newNode(0, min(1<<bits.Len(uint(s.Len(key))), fanout)))
+	for e := range s.All(key) {
+		s.descend(key, item{math.MaxUint64, math.MaxUint64, math.MaxUint64}, nil)
+		s.insertItem(key, 0, itemOf(s.Key(e)).with(uint32(e)))
+	}
+}
 
 func (s *Sorted) newNode(height uint8, room int, items ...item) block {
 	b := s.nodes.allocate(nodeBytes(room))
@@ -65,7 +77,7 @@ func (s *Sorted) freeNode(b block) { s.nodes.release(b, nodeBytes(int(s.node(b).
 // descend sets the path to the place after the entries that are below a bound, and after those that tie with it and pass
 // a test, which may be nil. It returns the items of the leaf, and how many of them precede the place.
 func (s *Sorted) descend(key Key, bound item, passes func(Entry) bool) (items []item, at int) {
-	s.searches++
+	s.descents++
 	for b := s.root(key); ; b = block(items[at].id()) {
 		n := s.node(b)
 		items = n.items()
@@ -74,7 +86,7 @@ func (s *Sorted) descend(key Key, bound item, passes func(Entry) bool) (items []
 			at += s.countPassing(searched[at:], n.height, bound, passes)
 		}
 		if s.path[n.height] = (place{b, at}); n.height == 0 {
-			s.inner += min(len(items)-at, 1)
+			s.searched = key
 			return items, at
 		}
 	}
@@ -93,6 +105,7 @@ func (s *Sorted) countPassing(items []item, height uint8, bound item, passes fun
 
 // insertItem puts an item at the path's place in its node of some height.
 func (s *Sorted) insertItem(key Key, height uint8, it item) {
+	s.searched = 0
 	at, n := s.path[height].at, s.node(s.path[height].node)
 	switch {
 	case n.count == fanout:
@@ -148,6 +161,7 @@ func (s *Sorted) resize(key Key, height uint8, room int) *node {
 
 // removeItem removes the item at the path's place in its node of some height.
 func (s *Sorted) removeItem(key Key, height uint8) {
+	s.searched = 0
 	b, at := s.path[height].node, s.path[height].at
 	n, isRoot := s.node(b), b == s.root(key)
 	if items := n.items(); at == 0 {
@@ -161,6 +175,7 @@ func (s *Sorted) removeItem(key Key, height uint8) {
 		s.removeItem(key, height+1)
 	case n.count == 0:
 		s.freeNode(b)
+		s.chains.at(uint32(key)).root = 0
 	case n.count == 1 && height > 0 && isRoot:
 		s.setRoot(key, block(n.items()[0].id()))
 		s.freeNode(b)

@@ -4,7 +4,7 @@ package state
 
 // AddCount changes the count of an entry, and returns the new one.
 func (s *Sorted) AddCount(e Entry, change int64) int64 {
-	if s.hasSums {
+	if s.hasSums && s.hasTree(s.slot(e).owner) {
 		s.locate(e)
 		s.forgetSums(s.slot(e).owner)
 	}
@@ -18,6 +18,8 @@ func (s *Sorted) AddCount(e Entry, change int64) int64 {
 func (s *Sorted) SeekCount(key Key, sum int64) (found Entry, before int64) {
 	if s.hasSums = true; s.Len(key) == 0 {
 		return 0, 0
+	} else if !s.hasTree(key) {
+		s.buildTree(key)
 	}
 	n := s.node(s.root(key))
 	for items := n.items(); len(items) > 0; {

@@ -1,11 +1,23 @@
 package state
 
+import "math"
+
 // A lookup in large state is a chain of loads, each of which may miss the cache. The functions here
 // take one step for all rows of a batch before the next, so that the misses overlap. They return or
 // keep a sum of what they read only so that the compiler does not drop the loads.
 
 // cachedItems is how many keys or entries are taken to stay in the processor's cache by themselves.
 const cachedItems = 1 << 12
+
+// RowsAtOnce returns how many rows an operator should look up together. In large state, what was prefetched
+// for a whole batch would leave the cache, and the processor's table of pages, before it was used.
+func (s *Store) RowsAtOnce() int {
+	const cachedBytes, few = 2 << 20, 96
+	if _, size := s.Size(); size > cachedBytes {
+		return few
+	}
+	return math.MaxInt32
+}
 
 // prefetch returns the likeliest id of each hash, which is 0 where that is probably absent.
 func (x *index) prefetch(ids, hashes []uint32) []uint32 {
@@ -47,7 +59,7 @@ func (k *Keys) prefetchStates(keys []Key) {
 		k.likely = sized(k.likely, len(keys))
 		k.prefetched += c.prefetchLast(k.likely, keys)
 		if sorted, ok := c.lookup.(*Sorted); ok {
-			k.prefetched += sorted.prefetchRoots(k.likely[:0], keys)
+			k.prefetched += sorted.prefetchSearches(k.likely, keys)
 		}
 	}
 }
@@ -87,16 +99,19 @@ func (c *collection) prefetchLast(entries []uint32, keys []Key) (sum uint32) {
 	return sum
 }
 
-// prefetchRoots reads the last item of each key's root, or all items where searches have lately ended before it.
-func (s *Sorted) prefetchRoots(roots []uint32, keys []Key) (sum uint32) {
-	if s.searches == 0 {
+// prefetchSearches reads what searches have lately started from: the last entry of each key, or the root of its tree.
+func (s *Sorted) prefetchSearches(last []uint32, keys []Key) (sum uint32) {
+	walks, descents := s.walks, s.descents
+	if s.walks, s.descents = 0, 0; walks > descents/8 {
+		s.prefetchContents(last)
+	}
+	if descents == 0 {
 		return 0
 	}
-	whole := 4*s.inner > s.searches
-	s.searches, s.inner = 0, 0
+	roots := last[:0]
 	for _, key := range keys {
-		if chain := s.chains.get(uint32(key)); chain.count > 0 {
-			roots = append(roots, uint32(chain.root))
+		if s.hasTree(key) {
+			roots = append(roots, uint32(s.root(key)))
 		}
 	}
 	for _, root := range roots {
@@ -105,8 +120,7 @@ func (s *Sorted) prefetchRoots(roots []uint32, keys []Key) (sum uint32) {
 	for _, root := range roots {
 		const lineItems = 2
 		items := s.node(block(root)).items()
-		sum += items[len(items)-1].id()
-		for at := len(items) - 1 - lineItems; whole && at >= 0; at -= lineItems {
+		for at := len(items) - 1; at >= 0; at -= lineItems {
 			sum += items[at].id()
 		}
 	}

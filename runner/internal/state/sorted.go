@@ -5,14 +5,16 @@ import "bytes"
 // Sorted is, for each key, entries in the byte order of keys of their own, which AppendSortKey and
 // AppendSortInt make. Entries with equal keys keep the order in which they were added.
 //
-// Beside its chain, each key has a B-tree of the entries. A search reads adjacent memory there, and seldom an entry.
+// Most searches end within a few steps of a chain's ends. The first that does not builds a B-tree over that chain.
 type Sorted struct {
 	collection
 	nodes arena
-	// path leads from the root to the place that the last search found, which is path[0].
-	path [maxHeight]place
-	// searches counts those since the last prefetch, and inner those that ended before the last entry.
-	searches, inner int
+	// path leads from the root to the place that the last descent found, which is path[0]. It lies in the tree of
+	// the key searched, which is 0 once that tree has changed.
+	path     [maxHeight]place
+	searched Key
+	// walks and descents count the searches since the last prefetch.
+	walks, descents int
 	// hasSums says that SeekCount has been used.
 	hasSums bool
 }
@@ -27,15 +29,7 @@ func (k *Keys) Sorted(spec Spec) *Sorted {
 
 // Get returns the first entry with the given key, or 0.
 func (s *Sorted) Get(key Key, sortKey []byte) Entry {
-	if s.Len(key) == 0 {
-		return 0
-	}
-	bound := itemOf(sortKey)
-	items, at := s.before(key, bound, sortKey)
-	if at < len(items) {
-		return s.ifEqual(items[at], bound, sortKey)
-	}
-	if e := s.Next(items[at-1].entry()); e != 0 && bytes.Equal(s.Key(e), sortKey) {
+	if e := s.Seek(key, sortKey); s.isAt(key, e, 0, sortKey) {
 		return e
 	}
 	return 0
@@ -43,55 +37,54 @@ func (s *Sorted) Get(key Key, sortKey []byte) Entry {
 
 // Seek returns the first entry whose key is at least the given one, or 0.
 func (s *Sorted) Seek(key Key, sortKey []byte) Entry {
-	if s.Len(key) == 0 {
-		return 0
+	before, found := s.walk(key, sortKey, 0)
+	if !found {
+		items, at := s.search(key, sortKey, 0)
+		if at < len(items) {
+			return items[at].entry()
+		}
+		before = items[at-1].entry()
 	}
-	items, at := s.before(key, itemOf(sortKey), sortKey)
-	if at < len(items) {
-		return items[at].entry()
+	if before == 0 {
+		return s.First(key)
 	}
-	return s.Next(items[at-1].entry())
+	return s.Next(before)
 }
 
 // Floor returns the last entry whose key is at most the given one, or 0.
 func (s *Sorted) Floor(key Key, sortKey []byte) Entry {
-	if s.Len(key) == 0 {
-		return 0
+	if e, found := s.walk(key, sortKey, 1); found {
+		return e
 	}
-	return s.entryBefore(s.after(key, itemOf(sortKey), sortKey))
+	items, at := s.search(key, sortKey, 1)
+	if at == 0 {
+		return s.Prev(items[0].entry())
+	}
+	return items[at-1].entry()
 }
 
 // Put returns the last entry with the given key. Where there was none, it adds one with a copy of
 // value; an entry that was there keeps its own.
 func (s *Sorted) Put(key Key, sortKey, value []byte) (e Entry, added bool) {
-	if s.Len(key) == 0 {
-		return s.Add(key, sortKey, value), true
-	}
-	bound := itemOf(sortKey)
-	items, at := s.after(key, bound, sortKey)
-	floor := s.entryBefore(items, at)
-	if at > 0 && s.ifEqual(items[at-1], bound, sortKey) != 0 || at == 0 && floor != 0 && bytes.Equal(s.Key(floor), sortKey) {
+	floor := s.Floor(key, sortKey)
+	if s.isAt(key, floor, -1, sortKey) {
 		return floor, false
 	}
-	return s.addFound(key, floor, bound, sortKey, value), true
+	return s.addFound(key, floor, sortKey, value), true
 }
 
 // Add adds an entry with a copy of value, after any that have the same key.
 func (s *Sorted) Add(key Key, sortKey, value []byte) Entry {
-	bound := itemOf(sortKey)
-	if s.Len(key) == 0 {
-		e := s.insert(key, 0, sortKey, value)
-		s.setRoot(key, s.newNode(0, 1, bound.with(uint32(e))))
-		return e
-	}
-	return s.addFound(key, s.entryBefore(s.after(key, bound, sortKey)), bound, sortKey, value)
+	return s.addFound(key, s.Floor(key, sortKey), sortKey, value)
 }
 
 // addFound adds an entry at the place that the last search found, which is after floor.
-func (s *Sorted) addFound(key Key, floor Entry, bound item, sortKey, value []byte) Entry {
+func (s *Sorted) addFound(key Key, floor Entry, sortKey, value []byte) Entry {
 	e := s.insert(key, floor, sortKey, value)
-	s.forgetSums(key)
-	s.insertItem(key, 0, bound.with(uint32(e)))
+	if s.hasTree(key) {
+		s.forgetSums(key)
+		s.insertItem(key, 0, itemOf(sortKey).with(uint32(e)))
+	}
 	return e
 }
 
@@ -124,61 +117,83 @@ func (s *Sorted) Time(e Entry) int64 {
 	return SortInt(s.arena.bytes(s.slot(e).block, s.wordBytes+8)[s.wordBytes:])
 }
 
-// before finds the place before all entries with a key. It returns a leaf's items, and how many of them precede the place.
-func (s *Sorted) before(key Key, bound item, sortKey []byte) (items []item, at int) {
-	if bound.hasWholeKey() {
+// walk looks, in a chain with no tree, for the last entry whose comparison with a key gives less than limit, or 0.
+// Where that lies deep in the chain, it builds the tree instead.
+func (s *Sorted) walk(key Key, sortKey []byte, limit int) (e Entry, found bool) {
+	const steps = 4
+	chain := s.chains.get(uint32(key))
+	if chain.root != 0 {
+		return 0, false
+	}
+	s.walks++
+	e = chain.last
+	for range steps {
+		if e == 0 || bytes.Compare(s.Key(e), sortKey) < limit {
+			return e, true
+		}
+		e = s.Prev(e)
+	}
+	if bytes.Compare(s.Key(chain.first), sortKey) >= limit {
+		return 0, true
+	}
+	s.buildTree(key)
+	return 0, false
+}
+
+// search is walk in a tree. It returns the items of a leaf, and how many of them are such entries.
+func (s *Sorted) search(key Key, sortKey []byte, limit int) (items []item, at int) {
+	switch bound := itemOf(sortKey); {
+	case !bound.hasWholeKey():
+		return s.descend(key, bound, func(e Entry) bool { return bytes.Compare(s.Key(e), sortKey) < limit })
+	case limit > 0:
+		return s.descend(key, bound.successor(), nil)
+	default:
 		return s.descend(key, bound, nil)
 	}
-	return s.descend(key, bound, func(e Entry) bool { return bytes.Compare(s.Key(e), sortKey) < 0 })
 }
 
-// after is before for the place after those entries.
-func (s *Sorted) after(key Key, bound item, sortKey []byte) (items []item, at int) {
-	if bound.hasWholeKey() {
-		return s.descend(key, bound.successor(), nil)
-	}
-	return s.descend(key, bound, func(e Entry) bool { return bytes.Compare(s.Key(e), sortKey) <= 0 })
-}
-
-// locate finds the place of an entry.
+// locate sets the path to an entry in a tree. Most often the last search has ended beside it.
 func (s *Sorted) locate(e Entry) {
-	slot, sortKey := s.slot(e), s.Key(e)
-	s.descend(slot.owner, itemOf(sortKey), func(other Entry) bool {
-		if other == e {
-			return true
+	slot := s.slot(e)
+	if root := s.root(slot.owner); s.searched != slot.owner && s.node(root).height == 0 {
+		s.path[0].node, s.searched = root, slot.owner
+	}
+	if s.searched == slot.owner {
+		if s.path[0].at = s.node(s.path[0].node).indexOf(uint32(e)); s.path[0].at >= 0 {
+			return
 		}
+	}
+	sortKey := s.Key(e)
+	s.descend(slot.owner, itemOf(sortKey), func(other Entry) bool {
 		order := bytes.Compare(s.Key(other), sortKey)
-		return order < 0 || order == 0 && s.slot(other).sequence < slot.sequence
+		return order < 0 || order == 0 && s.slot(other).sequence <= slot.sequence
 	})
 	s.path[0].at--
 }
 
-func (s *Sorted) entryBefore(items []item, at int) Entry {
-	if at == 0 {
-		return s.Prev(items[0].entry())
+// isAt reports whether the entry that a search has just found, which may be 0, has the key that was sought.
+// In a tree, the item at an offset from the path's place can often tell, which spares reading the entry.
+func (s *Sorted) isAt(key Key, e Entry, offset int, sortKey []byte) bool {
+	if e != 0 && s.hasTree(key) {
+		items, at := s.node(s.path[0].node).items(), s.path[0].at+offset
+		if bound := itemOf(sortKey); uint(at) < uint(len(items)) && (bound.hasWholeKey() || !items[at].ties(bound)) {
+			return items[at].ties(bound)
+		}
 	}
-	return items[at-1].entry()
-}
-
-func (s *Sorted) ifEqual(it item, bound item, sortKey []byte) Entry {
-	if it.ties(bound) && (bound.hasWholeKey() || bytes.Equal(s.Key(it.entry()), sortKey)) {
-		return it.entry()
-	}
-	return 0
+	return e != 0 && bytes.Equal(s.Key(e), sortKey)
 }
 
 func (s *Sorted) unlink(e Entry) {
-	key := s.slot(e).owner
-	root := s.root(key)
-	if n := s.node(root); n.height > 0 {
+	if key := s.slot(e).owner; s.hasTree(key) {
 		s.locate(e)
-	} else {
-		s.path[0] = place{root, n.indexOf(uint32(e))}
+		s.forgetSums(key)
+		s.removeItem(key, 0)
 	}
-	s.forgetSums(key)
-	s.removeItem(key, 0)
 }
 
-func (s *Sorted) resetLookup() { s.nodes.reset() }
+func (s *Sorted) resetLookup() {
+	s.nodes.reset()
+	s.searched = 0
+}
 
 func (s *Sorted) relink(key Key, sortKey, value []byte) Entry { return s.Add(key, sortKey, value) }
