@@ -33,7 +33,7 @@ type arena struct {
 	current   int
 	next, end block
 	// free lies apart from the blocks, since a free block is seldom in the cache.
-	free [sizeClasses][]block
+	free [sizeClasses]freeList[block]
 	used int64
 }
 
@@ -71,9 +71,8 @@ func (a *arena) allocate(length int) block {
 	}
 	class, units := sizeClass(length)
 	a.used += int64(units) << unitShift
-	if free := a.free[class]; len(free) > 0 {
-		a.free[class] = free[:len(free)-1]
-		return free[len(free)-1]
+	if free := &a.free[class]; free.len() > 0 {
+		return free.take()
 	}
 	if a.end-a.next < block(units) {
 		a.beginSharedPage()
@@ -115,7 +114,7 @@ func (a *arena) release(b block, length int) {
 	default:
 		class, units := sizeClass(length)
 		a.used -= int64(units) << unitShift
-		a.free[class] = append(a.free[class], b)
+		a.free[class].put(b)
 	}
 }
 
@@ -138,8 +137,8 @@ func (a *arena) reset() {
 		}
 		a.pages = kept
 	}
-	for class, free := range a.free {
-		a.free[class] = free[:0]
+	for class := range a.free {
+		a.free[class].reset()
 	}
 	a.freePages, a.current, a.next, a.end, a.used = nil, 0, 0, 0, 0
 }

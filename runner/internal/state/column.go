@@ -51,22 +51,23 @@ func (c *column[T]) zero(last uint32) {
 // ids hands out small numbers from 1, and reuses those that come back.
 type ids struct {
 	last uint32
-	free []uint32
+	free freeList[uint32]
 }
 
 func (p *ids) take() uint32 {
-	if n := len(p.free); n > 0 {
-		id := p.free[n-1]
-		p.free = p.free[:n-1]
-		return id
+	if p.free.len() > 0 {
+		return p.free.take()
 	}
 	p.last++
 	return p.last
 }
 
-func (p *ids) release(id uint32) { p.free = append(p.free, id) }
-func (p *ids) inUse() int        { return int(p.last) - len(p.free) }
-func (p *ids) reset()            { p.last, p.free = 0, p.free[:0] }
+func (p *ids) release(id uint32) { p.free.put(id) }
+func (p *ids) inUse() int        { return int(p.last) - p.free.len() }
+func (p *ids) reset() {
+	p.last = 0
+	p.free.reset()
+}
 
 // asWords views the start of an 8-aligned block as n words.
 func asWords(block []byte, n int) []int64 {
