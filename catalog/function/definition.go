@@ -99,6 +99,9 @@ type Definition struct {
 	// Bind returns the kernel for one call. It is nil for what the evaluator or an operator runs
 	// itself, such as CASE, for aggregates and for Java functions.
 	Bind func(call Call) (Kernel, error)
+	// Digest, if set, is a function of the first argument whose result the kernel gets after the others.
+	// Calls on the same value share it.
+	Digest *Definition
 	// Aggregate has the accumulator and the kernel of a built-in aggregate.
 	Aggregate Aggregate
 	// BindAggregate returns the accumulator for one call of an aggregate that is written in Go.

@@ -19,7 +19,7 @@ var (
 	}
 	JSONObject = &Definition{
 		Name: "JSON_OBJECT", SeesNulls: true, MakesJSON: true, Signature: "onNull KEYWORD, part ANY/NULL...",
-		Returns: writable(1, jsonObjectType), Bind: withJSONWriters(jsonObject), Changes: builtJSONChanges,
+		Returns: writable(1, jsonObjectType), Bind: bindJSONObject, Changes: builtJSONChanges,
 		Usage: "JSON_OBJECT([KEY] key VALUE value, ... [NULL or ABSENT ON NULL])", Doc: "A JSON object, with keys sorted.",
 		Example: Example{"JSON_OBJECT('b' VALUE 1, 'a' VALUE JSON_ARRAY())", `{"a":[],"b":1}`},
 	}
@@ -115,18 +115,40 @@ func jsonObjectType(args []Argument) (Inference, error) {
 
 // withJSONWriters binds a function that has a writer for each argument.
 func withJSONWriters(compute func(c *cursor, writers []jsonWriter)) binder {
-	return func(call Call) (_ Kernel, err error) {
-		writers, style := make([]jsonWriter, len(call.Arguments)), jsonStyle{builtJSONChanges[0].Flink.Has(call.Env.Flink)}
-		for i, arg := range call.Arguments {
-			if arg.IsJSON {
-				arg.Type = types.Variant
-			}
-			if writers[i], err = style.newJSONWriter(arg.Type); err != nil {
-				return nil, err
-			}
-		}
-		return rowKernel(func(c *cursor) { compute(c, writers) }), nil
+	return func(call Call) (Kernel, error) {
+		writers, err := call.jsonWriters()
+		return rowKernel(func(c *cursor) { compute(c, writers) }), err
 	}
+}
+
+func (call Call) jsonWriters() (_ []jsonWriter, err error) {
+	writers, style := make([]jsonWriter, len(call.Arguments)), jsonStyle{builtJSONChanges[0].Flink.Has(call.Env.Flink)}
+	for i, arg := range call.Arguments {
+		if arg.IsJSON {
+			arg.Type = types.Variant
+		}
+		if writers[i], err = style.newJSONWriter(arg.Type); err != nil {
+			return nil, err
+		}
+	}
+	return writers, nil
+}
+
+func bindJSONObject(call Call) (Kernel, error) {
+	writers, err := call.jsonWriters()
+	if err != nil {
+		return nil, err
+	}
+	var members []fixedMember
+	for i := 1; i+1 < len(call.Arguments); i += 2 {
+		key := call.Arguments[i].Constant
+		if key == nil || key.Null {
+			return withJSONWriters(jsonObject)(call)
+		}
+		members = append(members, fixedMember{key: key.Text, column: i + 1, write: writers[i+1]})
+	}
+	object, omitsNulls := newFixedObject(members), strings.HasPrefix(call.Arguments[0].keyword(), "ABSENT")
+	return rowKernel(func(c *cursor) { c.setAppended(object.append(c.buffer(), c.args, c.row, omitsNulls)) }), nil
 }
 
 func (c *cursor) isAbsent(arg int) bool {

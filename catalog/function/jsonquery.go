@@ -20,7 +20,7 @@ const pathSignature = "json STRING, path STRING"
 var (
 	JSONExists = &Definition{
 		Name: "JSON_EXISTS", Signature: pathSignature + ", onError KEYWORD?", Returns: exactly(types.Boolean),
-		Bind:    prepared(jsonExists),
+		Digest: jsonOutline, Bind: bindJSONExists,
 		Usage:   "JSON_EXISTS(json, path [TRUE or FALSE or UNKNOWN or ERROR ON ERROR])",
 		Example: Example{`JSON_EXISTS('{"a": 1}', '$.b')`, "FALSE"},
 		Doc:     "Whether a path leads to a value other than null.",
@@ -28,7 +28,7 @@ var (
 	JSONValue = &Definition{
 		Name: "JSON_VALUE", SeesNulls: true, Signature: pathSignature + ", clause CLAUSE...", Returns: exactly(types.String),
 		Changes: jsonNumberChanges,
-		Coerce:  defaultsAsResult, Bind: bindJSONValue, Example: Example{`JSON_VALUE('{"a": [1, 2]}', '$.a[1]')`, "2"},
+		Coerce:  defaultsAsResult, Digest: jsonOutline, Bind: bindJSONValue, Example: Example{`JSON_VALUE('{"a": [1, 2]}', '$.a[1]')`, "2"},
 		Usage: "JSON_VALUE(json, path [RETURNING type] [NULL or ERROR or DEFAULT value ON EMPTY] [... ON ERROR])",
 		Doc:   "The scalar at a path. A missing one is an error, or is empty where the path starts with `lax`. One of another type is an error.",
 	}
@@ -36,12 +36,16 @@ var (
 		Name: "JSON_QUERY", Signature: pathSignature + ", wrapper KEYWORD, onEmpty KEYWORD, onError KEYWORD",
 		Returns: exactly(types.String),
 		Changes: jsonNumberChanges,
-		Bind:    bindJSONQuery, Doc: "The object or array at a path.",
+		Digest:  jsonOutline, Bind: bindJSONQuery, Doc: "The object or array at a path.",
 		Example: Example{`JSON_QUERY('{"a": [{"b": 1}, {"b": 2}]}', '$.a[*].b')`, "[1,2]"},
 		Usage: "JSON_QUERY(json, path [RETURNING ARRAY<STRING>] [WITH [CONDITIONAL] ARRAY WRAPPER] " +
 			"[NULL or ERROR or EMPTY ARRAY or EMPTY OBJECT ON EMPTY] [... ON ERROR])",
 	}
 )
+
+var jsonOutline = &Definition{
+	Name: "JSON_OUTLINE", Bind: eachRow(func(c *cursor) { c.setAppended(jsonpath.AppendOutline(c.buffer(), c.text(0))) }),
+}
 
 var jsonNumberChanges = []Change{{
 	Flink: settings.Before22, What: "reads a number with a fraction as a DOUBLE, so that 1.50 is 1.5",
@@ -96,25 +100,35 @@ var (
 
 // pathReader follows the second argument of a call through the first.
 type pathReader struct {
-	paths *compiled[*jsonpath.Path]
-	lax   bool
+	paths    *compiled[*jsonpath.Path]
+	outlines *vec.Vector
+	lax      bool
 }
 
 func newPathReader() *pathReader { return &pathReader{paths: cached(jsonpath.Compile)} }
 
-func (r *pathReader) read(c *cursor) (jsonpath.Value, error) {
+// kernel is rowKernel for a function whose digest is jsonOutline.
+func (r *pathReader) kernel(compute func(c *cursor)) Kernel {
+	kernel := rowKernel(compute)
+	return func(out *vec.Vector, args []*vec.Vector, rows []int32) error {
+		r.outlines = args[len(args)-1]
+		return kernel(out, args[:len(args)-1], rows)
+	}
+}
+
+func (r *pathReader) read(c *cursor) (v jsonpath.Value, err error) {
 	path, err := r.paths.get(c.text(1))
-	root, isJSON := jsonpath.Parse(c.text(0))
+	outline := r.outlines.Bytes(c.row)
 	switch r.lax = path.Lax; {
-	case !isJSON:
-		return root, r.absent(errNotJSON)
+	case len(outline) == 0:
+		return v, r.absent(errNotJSON)
 	case err != nil:
-		return root, err
+		return v, err
 	}
-	if v := path.Select(root); v.Type != gjson.Null {
-		return v, nil
+	if v = path.SelectIn(c.text(0), outline); v.Type == gjson.Null {
+		return jsonpath.Value{}, r.absent(errMissing)
 	}
-	return jsonpath.Value{}, r.absent(errMissing)
+	return v, nil
 }
 
 func (r *pathReader) absent(reason error) error {
@@ -128,9 +142,9 @@ func (c *cursor) failOnPath(name string, reason error) {
 	c.failf("%s of %s in %s: %w", name, excerpt(c.text(1)), excerpt(c.text(0)), reason)
 }
 
-func jsonExists(Call) func(*cursor) {
+func bindJSONExists(Call) (Kernel, error) {
 	reader := newPathReader()
-	return func(c *cursor) {
+	return reader.kernel(func(c *cursor) {
 		_, err := reader.read(c)
 		switch onError := c.textOr(2, "FALSE"); {
 		case err == nil || errors.Is(err, errEmpty):
@@ -140,7 +154,7 @@ func jsonExists(Call) func(*cursor) {
 		default:
 			c.setIntIf(bit(onError == "TRUE"), onError != "UNKNOWN")
 		}
-	}
+	}), nil
 }
 
 func defaultsAsResult(call Call) []types.Type {
@@ -172,7 +186,7 @@ func bindJSONValue(call Call) (Kernel, error) {
 	}
 	reader, byEvent := newPathReader(), behaviours(call.Arguments)
 	onEmpty, onError := byEvent["EMPTY"], byEvent["ERROR"]
-	return rowKernel(func(c *cursor) {
+	return reader.kernel(func(c *cursor) {
 		if c.isNull(0) || c.isNull(1) {
 			c.setNull()
 			return
@@ -182,7 +196,7 @@ func bindJSONValue(call Call) (Kernel, error) {
 			err = reader.absent(errWrongKind)
 		}
 		if err == nil {
-			err = c.setJSONScalar(v, call)
+			err = c.setJSONScalar(&v, &call)
 		}
 		behaviour := onError
 		if errors.Is(err, errEmpty) {
@@ -200,15 +214,15 @@ func bindJSONValue(call Call) (Kernel, error) {
 	}), nil
 }
 
-func (call Call) appendJSONScalar(dst []byte, v jsonpath.Value) []byte {
+func (call *Call) appendJSONScalar(dst []byte, v *jsonpath.Value) []byte {
 	if v.Type == gjson.String {
 		return append(dst, v.Str...)
 	}
-	return call.partWriter().Append(dst, v)
+	return call.partWriter().Append(dst, *v)
 }
 
-func (c *cursor) setJSONScalar(v jsonpath.Value, call Call) error {
-	switch t := call.Result; {
+func (c *cursor) setJSONScalar(v *jsonpath.Value, call *Call) error {
+	switch t := &call.Result; {
 	case t.IsText():
 		c.setAppended(call.appendJSONScalar(c.buffer(), v))
 	case t.Kind == types.KindBoolean && v.IsBool():
@@ -232,7 +246,7 @@ func bindJSONQuery(call Call) (Kernel, error) {
 	}
 	reader, wrapper := newPathReader(), call.Arguments[2].keyword()
 	always, unlessArray := strings.Contains(wrapper, "UNCONDITIONAL"), strings.Contains(wrapper, "CONDITIONAL")
-	return rowKernel(func(c *cursor) {
+	return reader.kernel(func(c *cursor) {
 		v, err := reader.read(c)
 		if err == nil && (always || unlessArray && !v.IsArray()) {
 			v = gjson.Parse("[" + v.Raw + "]")
@@ -278,7 +292,7 @@ func (call Call) appendJSONElements(out *vec.Vector, array jsonpath.Value) {
 		if row := out.Grow(); element.Type == gjson.Null {
 			out.SetNull(row)
 		} else {
-			out.SetAppended(row, call.appendJSONScalar(out.Data, element))
+			out.SetAppended(row, call.appendJSONScalar(out.Data, &element))
 		}
 		return true
 	})

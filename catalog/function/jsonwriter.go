@@ -106,19 +106,51 @@ func (s jsonStyle) arrayJSONWriter(t types.Type) (jsonWriter, error) {
 }
 
 func (s jsonStyle) rowJSONWriter(t types.Type) (_ jsonWriter, err error) {
-	writers := make([]jsonWriter, len(t.Fields))
+	members := make([]fixedMember, len(t.Fields))
 	for i, field := range t.Fields {
-		if writers[i], err = s.newJSONWriter(field.Type); err != nil {
+		members[i] = fixedMember{key: field.Name, column: i}
+		if members[i].write, err = s.newJSONWriter(field.Type); err != nil {
 			return nil, err
 		}
 	}
-	return func(dst []byte, v *vec.Vector, row int) []byte {
-		members := make([]jsonMember, 0, fewMembers)
-		for i, field := range t.Fields {
-			members = append(members, jsonMember{field.Name, writers[i], v.Children[i], row})
+	object := newFixedObject(members)
+	return func(dst []byte, v *vec.Vector, row int) []byte { return object.append(dst, v.Children, row, false) }, nil
+}
+
+// fixedObject writes objects whose keys are known beforehand, as appendJSONObject does.
+type fixedObject []fixedMember
+
+type fixedMember struct {
+	key    string
+	column int
+	write  jsonWriter
+	// label is the key in quotes, and a colon. repeats says that the next member has it too.
+	label   []byte
+	repeats bool
+}
+
+func newFixedObject(members []fixedMember) fixedObject {
+	slices.SortStableFunc(members, func(a, b fixedMember) int { return strings.Compare(a.key, b.key) })
+	for i := range members {
+		m := &members[i]
+		m.label, m.repeats = append(jsonpath.AppendString(nil, m.key), ':'), i+1 < len(members) && members[i+1].key == m.key
+	}
+	return members
+}
+
+func (o fixedObject) append(dst []byte, columns []*vec.Vector, row int, omitsNulls bool) []byte {
+	dst = append(dst, '{')
+	keyStart := len(dst)
+	for i := range o {
+		m := &o[i]
+		if v := columns[m.column]; !omitsNulls || !v.IsNull(row) {
+			dst = append(m.write(append(dst[:keyStart], m.label...), v, row), ',')
 		}
-		return appendJSONObject(dst, members)
-	}, nil
+		if !m.repeats {
+			keyStart = len(dst)
+		}
+	}
+	return jsonpath.Close(dst, '}')
 }
 
 func (s jsonStyle) mapJSONWriter(t types.Type) (jsonWriter, error) {

@@ -2,7 +2,7 @@ package function
 
 import (
 	cryptorand "crypto/rand"
-	"fmt"
+	"encoding/hex"
 	"math"
 	"math/rand/v2"
 
@@ -26,7 +26,7 @@ func randomFunctions() []*Definition {
 		}),
 		Doc: "A random integer from 0 up to the bound.", Example: Example{"RAND_INTEGER(7, 100)", "36"},
 	}, {
-		Name: "UUID", Volatile: true, Returns: strict(types.Char(36)), Bind: eachRow(uuid),
+		Name: "UUID", Volatile: true, Returns: strict(types.Char(36)), Bind: prepared(uuid),
 		Doc: "A random UUID of version 4.", Example: Example{"CHAR_LENGTH(UUID())", "36"},
 	}}
 }
@@ -75,9 +75,18 @@ func (r *javaRandom) below(bound int64) int64 {
 	}
 }
 
-func uuid(c *cursor) {
-	var b [16]byte
-	_, _ = cryptorand.Read(b[:]) // It never fails.
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	c.setAppended(fmt.Appendf(c.buffer(), "%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
+func uuid(Call) func(*cursor) {
+	var seed [32]byte
+	_, _ = cryptorand.Read(seed[:]) // It never fails.
+	source := rand.NewChaCha8(seed)
+	return func(c *cursor) {
+		var b [16]byte
+		_, _ = source.Read(b[:]) // Nor does this.
+		b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+		text := hex.AppendEncode(c.buffer(), b[:4])
+		for _, group := range [...][]byte{b[4:6], b[6:8], b[8:10], b[10:]} {
+			text = hex.AppendEncode(append(text, '-'), group)
+		}
+		c.setAppended(text)
+	}
 }

@@ -32,10 +32,10 @@ func stringFunctions() []*Definition {
 		Bind: eachRow(func(c *cursor) { c.setInt(length(c.text(0))) }),
 		Doc:  "The number of characters.", Example: Example{"CHAR_LENGTH('café')", "4"},
 	}, {
-		Name: "UPPER", Signature: "text STRING", Returns: derived(first), Bind: changeCase('a', cases.Upper),
+		Name: "UPPER", Signature: "text STRING", Returns: derived(first), Bind: changeCase('a', unicode.ToUpper, cases.Upper),
 		Doc: "The text in upper case.", Example: Example{"UPPER('Straße')", "STRASSE"},
 	}, {
-		Name: "LOWER", Signature: "text STRING", Returns: derived(first), Bind: changeCase('A', cases.Lower),
+		Name: "LOWER", Signature: "text STRING", Returns: derived(first), Bind: changeCase('A', unicode.ToLower, cases.Lower),
 		Doc: "The text in lower case.", Example: Example{"LOWER('ÉCOLE')", "école"},
 	}, {
 		Name: "INITCAP", Signature: "text STRING", Returns: derived(first), Bind: eachRow(initialCapitals),
@@ -149,24 +149,40 @@ func concatWithSeparator(c *cursor) {
 	c.setAppended(data)
 }
 
-// changeCase flips the ASCII letters that start at from by itself, and leaves any other text to Unicode's rules.
-func changeCase(from byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) binder {
+// changeCase flips the ASCII letters that start at from by itself, maps other characters one by one where that is all
+// that Unicode's rules ask, and leaves any other text to those.
+func changeCase(from byte, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) binder {
 	return prepared(func(Call) func(*cursor) {
 		caser := newCaser(language.Und)
 		return func(c *cursor) {
-			if !isASCII(c.text(0)) {
-				c.setText(caser.String(c.text(0)))
-				return
-			}
-			c.setText(c.text(0))
-			changed := c.out.Bytes(c.row)
-			for i, b := range changed {
-				if b-from < 26 {
-					changed[i] = b ^ 0x20
+			switch text := c.text(0); {
+			case isASCII(text):
+				c.setText(text)
+				flipLetters(c.out.Bytes(c.row), from)
+			case strings.ContainsFunc(text, hasSpecialCase):
+				c.setText(caser.String(text))
+			default:
+				changed := c.buffer()
+				for _, r := range text {
+					changed = utf8.AppendRune(changed, change(r))
 				}
+				c.setAppended(changed)
 			}
 		}
 	})
+}
+
+// flipLetters takes no branch on a letter.
+func flipLetters(text []byte, from byte) {
+	for i, b := range text {
+		text[i] = b ^ byte((uint32(b-from)-26)>>31)<<5
+	}
+}
+
+// hasSpecialCase is false for the common characters that change into one other, whatever stands beside them:
+// those of Latin-1, Cyrillic and the scripts of East Asia.
+func hasSpecialCase(r rune) bool {
+	return r == 'ß' || r > 0xff && (r < 0x400 || r > 0x4ff) && (r < 0x3000 || r > 0x9fff)
 }
 
 func initialCapitals(c *cursor) {

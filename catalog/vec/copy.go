@@ -75,6 +75,24 @@ func (v *Vector) ViewRows(from *Vector, rows []int32) {
 	v.gatherNulls(0, from, rows)
 }
 
+// Mirror is ViewRows that shares the elements of collections too. The vector must never be Reset or written to.
+func (v *Vector) Mirror(from *Vector, rows []int32) {
+	if v.Children == nil || v.Layout != from.Layout {
+		v.ViewRows(from, rows)
+		return
+	}
+	v.nulls, v.anyNull = v.nulls[:0], false
+	if v.extendAlone(len(rows)); v.Layout == LayoutList {
+		v.Children = from.Children
+		gather(v.Spans, from.Spans, rows)
+	} else {
+		for c, child := range v.Children {
+			child.Mirror(from.Children[c], rows)
+		}
+	}
+	v.gatherNulls(0, from, rows)
+}
+
 func (v *Vector) gatherNulls(base int, from *Vector, rows []int32) {
 	if !from.anyNull {
 		return

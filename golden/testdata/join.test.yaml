@@ -242,6 +242,17 @@ tests:
       SELECT n, s FROM carts CROSS JOIN UNNEST(parts) AS p (n, s)
     rows: {carts: [[[[1, x], null]]]}
     expect: {query: {table: [[1, x], [null, null]]}}
+  - name: an outer UNNEST with a condition pads only the rows that keep no element, however many they have
+    sql: |
+      SELECT o.id, COUNT(*), COUNT(e) FROM (SELECT id, SPLIT(REPEAT('a,', customer) || product, ',') AS parts FROM orders) o
+      LEFT JOIN LATERAL (SELECT e FROM UNNEST(o.parts) AS p (e) WHERE e <> 'a') ON TRUE GROUP BY o.id
+    rows:
+      orders:
+        - [1, 2500, a, 1.00, '2024-03-01 10:00:01']
+        - [2, 1020, 'b,a,c', 1.00, '2024-03-01 10:00:02']
+        - [3, null, b, 1.00, '2024-03-01 10:00:03']
+        - [4, 0, b, 1.00, '2024-03-01 10:00:04']
+    expect: {query: {table: [[1, 1, 0], [2, 2, 2], [3, 1, 0], [4, 1, 1]]}}
 
   - name: a key with many rows and a retraction, beside one with none
     sql: |

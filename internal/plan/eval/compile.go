@@ -109,7 +109,22 @@ func (c *compiler) call(e *rex.Call) node {
 			return retype(args[0], e.Result)
 		}
 	}
+	if e.Function.Digest != nil {
+		args = c.withDigest(e, args)
+	}
 	return c.apply(e.Function, args, function.Call{Arguments: described, Result: e.Result, Env: c.env}, e.Span)
+}
+
+// withDigest adds the digest of a call's first argument to the compiled ones.
+func (c *compiler) withDigest(e *rex.Call, args []node) []node {
+	digest := rex.NewCall(e.Function.Digest, types.Bytes, e.Args[0])
+	if !rex.IsVolatile(digest) {
+		return append(args, c.shared(digest))
+	}
+	first := &remembered{node: args[0]}
+	args[0] = first
+	call := function.Call{Arguments: rex.Arguments(digest.Args), Result: digest.Result, Env: c.env}
+	return append(args, c.apply(digest.Function, []node{recalled{first}}, call, e.Span))
 }
 
 // apply binds a function's kernel to compiled arguments.
@@ -128,8 +143,8 @@ func (c *compiler) apply(f *function.Definition, args []node, call function.Call
 			args[i], call.Arguments[i].Type = c.coerceFor(f, args[i], call.Arguments[i].Type, t), t
 		}
 	}
-	for i, arg := range args {
-		call.Arguments[i].Constant = valueOf(arg)
+	for i := range call.Arguments {
+		call.Arguments[i].Constant = valueOf(args[i])
 	}
 	kernel, err := f.Bind(call)
 	if err != nil {

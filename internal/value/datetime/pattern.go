@@ -21,6 +21,8 @@ var patternLetters = [...]string{Formatter: "GuyDMLdQqYwWEecFahKkHmsSAnNVzOXxZ",
 type Pattern struct {
 	dialect Dialect
 	fields  []field
+	// fixedWidth is the length of a text where the fields are only literals and plain numbers, and else 0.
+	fixedWidth int
 }
 
 // field is a letter that is written width times, a bracket of an optional section, or else literal text.
@@ -52,6 +54,7 @@ func CompilePattern(pattern string, dialect Dialect) (*Pattern, error) {
 			p.fields, rest = append(p.fields, field{letter: c, width: len(rest) - len(after)}), after
 		}
 	}
+	p.fixedWidth = fixedWidthOf(p.fields)
 	return p, nil
 }
 

@@ -36,7 +36,12 @@ func (r *reading) get(letter byte, absent int) int {
 // Parse reads text. What the pattern leaves out is that of 1970-01-01 00:00.
 func (p *Pattern) Parse(text string) (Parsed, bool) {
 	r := reading{rest: text}
-	if _, ok := p.readSection(&r, p.fields); !ok || p.dialect == Formatter && (r.rest != "" || !r.inRange()) {
+	ok := p.readFixed(&r)
+	if !ok {
+		r.seen = 0
+		_, ok = p.readSection(&r, p.fields)
+	}
+	if !ok || p.dialect == Formatter && (r.rest != "" || !r.inRange()) {
 		return Parsed{}, false
 	}
 	hour := r.get('H', 0)
@@ -74,7 +79,47 @@ func (p *Pattern) date(r *reading) int64 {
 	case r.has('Y') || r.has('w'):
 		return sundayBefore(Days(r.get('Y', year), 1, 1)) + int64(7*(r.get('w', 1)-1)+r.get('E', r.get('u', 0))%7)
 	}
-	return AddMonths(Days(year, 1, 1), int64(month-1)) + int64(day-1)
+	return Days(year+int(FloorDiv(int64(month-1), 12)), int(FloorMod(int64(month-1), 12))+1, 1) + int64(day-1)
+}
+
+func fixedWidthOf(fields []field) (width int) {
+	for _, f := range fields {
+		isNumber := f.width == 2 && strings.IndexByte("MdHms", f.letter) >= 0 || f.width == 4 && f.letter == 'y'
+		if !isNumber && (f.letter != 0 || len(f.literal) != 1 || leadingDigits(f.literal) > 0) {
+			return 0
+		}
+		width += max(f.width, 1)
+	}
+	return width
+}
+
+// readFixed is readSection for a text in which each number has just the width of its field.
+func (p *Pattern) readFixed(r *reading) bool {
+	text := r.rest
+	if len(text) != p.fixedWidth || text == "" {
+		return false
+	}
+	for i := range p.fields {
+		f := &p.fields[i]
+		if f.width == 0 {
+			if text[0] != f.literal[0] {
+				return false
+			}
+			text = text[1:]
+			continue
+		}
+		value := 0
+		for _, c := range []byte(text[:f.width]) {
+			if c-'0' > 9 {
+				return false
+			}
+			value = 10*value + int(c-'0')
+		}
+		r.set(f.letter, value)
+		text = text[f.width:]
+	}
+	r.rest = ""
+	return true
 }
 
 // readSection reads the fields up to a closing bracket, and returns those after it.

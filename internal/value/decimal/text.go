@@ -153,6 +153,9 @@ func TrimZeros(x Int128, scale int) (Int128, int) {
 		return x, 0
 	}
 	for magnitude := x.Abs(); ; scale-- {
+		if magnitude.Hi == 0 && magnitude.Lo%10 != 0 {
+			return magnitude.negatedIf(x.Hi < 0), scale
+		}
 		quotient, remainder := magnitude.divWord(10)
 		if remainder != 0 {
 			return magnitude.negatedIf(x.Hi < 0), scale

@@ -31,6 +31,9 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 	case math.IsInf(x, -1):
 		return append(dst, "-Infinity"...)
 	case x == 0 || magnitude >= 1e-3 && magnitude < 1e7:
+		if scaled := uint64(magnitude*shortScale + 0.5); bitSize == 64 && x != 0 && float64(scaled)/shortScale == magnitude {
+			return appendShort(dst, x < 0, scaled)
+		}
 		dst = strconv.AppendFloat(dst, x, 'f', -1, bitSize)
 		if x == math.Trunc(x) {
 			dst = append(dst, ".0"...)
@@ -51,6 +54,24 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 		dst = append(dst, '-')
 	}
 	return append(dst, bytes.TrimLeft(text[e+2:], "0")...)
+}
+
+// Most numbers in data have few decimals. With eight or fewer, one below 1e7 has 15 digits, and no fewer name the same double.
+const shortScale = 1e8
+
+func appendShort(dst []byte, negative bool, scaled uint64) []byte {
+	if negative {
+		dst = append(dst, '-')
+	}
+	dst = strconv.AppendUint(dst, scaled/shortScale, 10)
+	// The point takes the place of a leading 1, which keeps the fraction's zeros.
+	point := len(dst)
+	dst = strconv.AppendUint(dst, shortScale+scaled%shortScale, 10)
+	dst[point] = '.'
+	for len(dst) > point+2 && dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
 }
 
 // legacyDigits returns how many digits Java 17 writes, where that may be more than the fewest that identify

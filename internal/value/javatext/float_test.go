@@ -3,6 +3,7 @@ package javatext
 import (
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -28,6 +29,16 @@ func TestFloatsRoundTrip(t *testing.T) {
 		x = float64(float32(x))
 		if got, ok := ParseFloat(Float(x), 32); got != x || !ok {
 			t.Fatalf("%v is written %s", x, Float(x))
+		}
+	}
+}
+
+func TestDoublesWithFewDecimalsHaveTheirShortestForm(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 100_000 {
+		x := float64(r.Int64N(1<<r.IntN(50))-5) / math.Pow10(r.IntN(11))
+		if want := strconv.FormatFloat(x, 'f', -1, 64); x != math.Trunc(x) && math.Abs(x) >= 1e-3 && x < 1e7 && Double(x) != want {
+			t.Fatalf("got %s, want %s", Double(x), want)
 		}
 	}
 }

@@ -2,27 +2,15 @@
 package jsonpath
 
 import (
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
 
 // Value is a part of a document. The zero Value is JSON's null.
 type Value = gjson.Result
-
-// Parse checks a document, which may nest 10,000 deep, and returns its root.
-func Parse(text string) (Value, bool) {
-	// gjson is several times as fast, but has no limit of depth. Only a long text can pass that.
-	const maxDepth = 10_000
-	if len(text) <= maxDepth && !gjson.Valid(text) || len(text) > maxDepth && !json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) {
-		return Value{}, false
-	}
-	return gjson.Parse(text), true
-}
 
 // ErrSyntax says that a text is not a path.
 var ErrSyntax = errors.New("not a valid JSON path")

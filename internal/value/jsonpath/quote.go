@@ -3,9 +3,10 @@ package jsonpath
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/internal/value/javatext"
 )
@@ -13,24 +14,25 @@ import (
 // AppendString writes a JSON string, escaping only what must be, with U+FFFD for each byte that is not UTF-8.
 func AppendString(dst []byte, text string) []byte {
 	if !utf8.ValidString(text) {
-		return AppendQuoted(dst, javatext.AppendValidUTF8(nil, text))
+		text = string(javatext.AppendValidUTF8(nil, text))
 	}
-	return AppendQuoted(dst, []byte(text))
+	return appendQuoted(dst, text)
 }
 
 // AppendQuoted is AppendString with no check that the text is UTF-8.
 func AppendQuoted(dst, text []byte) []byte {
+	return appendQuoted(dst, unsafe.String(unsafe.SliceData(text), len(text)))
+}
+
+func appendQuoted(dst []byte, text string) []byte {
 	dst = append(dst, '"')
-	if isPlain(text) {
-		return append(append(dst, text...), '"')
-	}
-	written := 0
-	for i, c := range text {
-		if mustEscape(c) {
-			dst, written = appendEscape(append(dst, text[written:i]...), c, "0123456789ABCDEF"), i+1
+	for written := 0; ; {
+		at := nextToEscape(text, written)
+		if dst = append(dst, text[written:at]...); at == len(text) {
+			return append(dst, '"')
 		}
+		dst, written = appendEscape(dst, text[at], "0123456789ABCDEF"), at+1
 	}
-	return append(append(dst, text[written:]...), '"')
 }
 
 // AppendASCIIString writes a JSON string as JSON_QUOTE does, which also escapes slashes and all but ASCII.
@@ -51,19 +53,24 @@ func AppendASCIIString(dst []byte, text string) []byte {
 	return append(dst, '"')
 }
 
-// isPlain reports that no byte must be escaped. It looks at eight at a time.
-func isPlain(text []byte) bool {
+// nextToEscape returns the position of the first byte from i on that must be escaped, or else the text's length.
+// It looks at eight at a time.
+func nextToEscape(text string, i int) int {
 	const low, high = 0x0101010101010101, 0x8080808080808080
-	if len(text) < 8 {
-		return !slices.ContainsFunc(text, mustEscape)
-	}
-	var found uint64
-	for i, last := 0, len(text)-8; i < len(text); i += 8 {
+	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
+	for last := len(text) - 8; i < len(text) && last >= 0; i += 8 {
+		// The last word overlaps the one before, and is filled up with letters.
+		overlap := uint(8 * max(i-last, 0))
+		word := binary.LittleEndian.Uint64(bytes[min(i, last):])>>overlap | low*'a'<<(64-overlap)
 		// A difference borrows, and so sets a high bit, at a byte that is below a space or is the one looked for.
-		word := binary.LittleEndian.Uint64(text[min(i, last):])
-		found |= ((word - low*' ') | ((word ^ low*'"') - low) | ((word ^ low*'\\') - low)) &^ word
+		if found := ((word - low*' ') | ((word ^ low*'"') - low) | ((word ^ low*'\\') - low)) &^ word & high; found != 0 {
+			return i + bits.TrailingZeros64(found)>>3
+		}
 	}
-	return found&high == 0
+	for i < len(text) && !mustEscape(text[i]) {
+		i++
+	}
+	return min(i, len(text))
 }
 
 func mustEscape(c byte) bool { return c < ' ' || c == '"' || c == '\\' }

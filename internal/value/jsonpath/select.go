@@ -9,38 +9,41 @@ import (
 
 // Select returns what the path leads to, or null where it leads nowhere. A path that can lead to several
 // values gives an array of them.
-func (p *Path) Select(v Value) Value {
-	indefinite := slices.IndexFunc(p.steps, func(s step) bool { return !s.isDefinite() })
-	if indefinite < 0 {
-		return follow(p.steps, v)
+func (p *Path) Select(v Value) Value { return p.selectBy(p.steps, v) }
+
+// SelectIn is Select in a document whose outline is not empty.
+func (p *Path) SelectIn(text string, outline Outline) Value {
+	steps := p.steps
+	for ; len(steps) > 0 && len(steps[0].names) == 1 && !steps[0].deep; steps = steps[1:] {
+		if outline = outline.member(text, steps[0].names[0]); outline == nil {
+			return p.selectBy(steps, Value{})
+		}
 	}
-	v = follow(p.steps[:indefinite], v)
-	if s := &p.steps[indefinite]; !p.Lax && !v.IsArray() && (!v.IsObject() || !s.deep && (s.slice != nil || s.indexes != nil)) {
+	v := valueOf(text[outline.number(valueStartAt):outline.number(valueEndAt)])
+	if len(steps) == 0 {
+		return v
+	}
+	return p.selectBy(steps, v)
+}
+
+func (p *Path) selectBy(steps []step, v Value) Value {
+	for ; len(steps) > 0 && steps[0].isDefinite(); steps = steps[1:] {
+		v = steps[0].one(v)
+	}
+	if len(steps) == 0 {
+		return v
+	}
+	if s := &steps[0]; !p.Lax && !v.IsArray() && (!v.IsObject() || !s.deep && (s.slice != nil || s.indexes != nil)) {
 		return Value{}
 	}
 	list := []byte{'['}
-	collect(p.steps[indefinite:], v, func(found Value) {
+	collect(steps, v, func(found Value) {
 		if len(list) > 1 {
 			list = append(list, ',')
 		}
 		list = append(list, found.Raw...)
 	})
 	return gjson.Parse(string(append(list, ']')))
-}
-
-func follow(steps []step, v Value) Value {
-	// Plain names are followed through the text, which spares making a Value of each object on the way.
-	raw, names := v.Raw, 0
-	for ; names < len(steps) && len(steps[names].names) == 1; names++ {
-		raw = member(raw, steps[names].names[0])
-	}
-	if names > 0 {
-		v, steps = gjson.Parse(raw), steps[names:]
-	}
-	for i := range steps {
-		v = steps[i].one(v)
-	}
-	return v
 }
 
 func collect(steps []step, v Value, emit func(Value)) {

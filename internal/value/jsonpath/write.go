@@ -56,7 +56,7 @@ func (w *Writer) appendObject(dst []byte, v Value) []byte {
 		key   string
 		value Value
 	}
-	var entries []entry
+	entries := make([]entry, 0, 8)
 	eachChild(v, func(key, value Value) { entries = append(entries, entry{key.Str, value}) })
 	slices.SortStableFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 	dst = append(dst, '{')

@@ -42,6 +42,9 @@ func (o *Output) Add(kind types.RowKind) int {
 	return o.count - 1
 }
 
+// Len returns the number of rows that are not sent yet.
+func (o *Output) Len() int { return o.count }
+
 // checkSize sends a batch that is full. It looks again sooner the wider the rows are.
 func (o *Output) checkSize() {
 	const mostUnchecked = 64

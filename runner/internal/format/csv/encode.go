@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -17,11 +18,18 @@ func encoding(spec format.EncodeSpec) format.Encoding {
 	delimiter, _ := utf8.DecodeRune(e.delimiter)
 	e.lastQuoted = max(delimiter, rune(e.quote), '\r')
 	e.numbersAreBare = !bytes.ContainsAny(e.delimiter, "0123456789.+-ENaInfity")
+	for c := range e.copies {
+		if e.copies[c] = 1; c == e.quote || c == e.escape {
+			e.copies[c] = 2
+		}
+	}
 	return format.Encoding{NewEncoder: func() format.Encoder {
 		e := e
 		return e.appendRow
 	}}
 }
+
+const longestUnquoted = 24
 
 type encoder struct {
 	dialect
@@ -32,6 +40,8 @@ type encoder struct {
 	lastQuoted rune
 	// numbersAreBare says that no number can hold the delimiter.
 	numbersAreBare bool
+	// copies has how often each byte is written between quotes.
+	copies [256]uint8
 }
 
 func (e *encoder) appendRow(dst []byte, columns []*vec.Vector, row int, _ types.RowKind) (_ []byte, err error) {
@@ -101,30 +111,27 @@ func (e *encoder) appendText(dst, text []byte) ([]byte, error) {
 		return append(dst, text...), nil
 	}
 	dst = append(dst, byte(e.quote))
-	if e.isPlain(text) {
+	if len(text) > longestUnquoted && e.isPlain(text) {
 		return append(append(dst, text...), byte(e.quote)), nil
 	}
+	end := len(dst)
+	dst = slices.Grow(dst, 2*len(text))[:end+2*len(text)]
 	for _, c := range text {
-		if int(c) == e.quote || int(c) == e.escape {
-			dst = append(dst, c)
-		}
-		dst = append(dst, c)
+		dst[end], dst[end+1] = c, c
+		end += int(e.copies[c])
 	}
-	return append(dst, byte(e.quote)), nil
+	return append(dst[:end], byte(e.quote)), nil
 }
 
 // needsQuotes quotes what Flink quotes: long text, and any character up to the delimiter or the quote.
 func (e *encoder) needsQuotes(text []byte) bool {
-	const longestUnquoted = 24
-	if len(text) > longestUnquoted && utf8.RuneCount(text) > longestUnquoted || e.isComment(text) {
-		return true
-	}
+	count := 0
 	for _, r := range string(text) {
-		if r <= e.lastQuoted || int(r) == e.escape {
+		if count++; r <= e.lastQuoted || int(r) == e.escape || count > longestUnquoted {
 			return true
 		}
 	}
-	return false
+	return e.isComment(text)
 }
 
 func (e *encoder) appendUnquoted(dst, text []byte) ([]byte, error) {

@@ -20,6 +20,8 @@ type object struct {
 	members map[string]*member
 	// recent holds members by a quick hash of their keys, in the slot for that hash or the one beside it.
 	recent [256]*member
+	// openings and followers hold, by transitionSlot, the texts that have led to a first member and to a later one.
+	openings, followers transitions
 	// fields are the members that are read. other stands for keys that there is no room to learn.
 	fields []*member
 	other  member
@@ -34,10 +36,10 @@ type member struct {
 	Value
 	follower  transition
 	lastVisit uint64
-	// rival has come instead of the follower the last rivalStreak times that any did.
-	rival       *member
-	rivalStreak int
-	keyEnds     keyEnds
+	// others are the transitions to try where the follower does not match, and detours counts how often one did.
+	others  *transitions
+	detours uint8
+	keyEnds keyEnds
 	// resembles is the field whose name this key has in another letter case.
 	resembles *member
 	key       string
@@ -57,18 +59,23 @@ const (
 	// maxLearned and maxKeySize bound the memory spent on objects whose keys never repeat.
 	maxLearned = 512
 	maxKeySize = 128
-	// streakToLearn keeps keys that come in random order from being learned again and again.
-	streakToLearn = 8
+	// detoursToLearn keeps keys that come in random order from being learned again and again.
+	detoursToLearn = 64
 )
 
-func newMember(key string, value Value) *member {
-	m := &member{Value: value, key: key}
+type transitions [256]*transition
+
+func (o *object) newMember(key string, value Value) *member {
+	m := &member{Value: value, key: key, others: &o.followers}
 	m.follower.head[0] = 1 // Under an empty mask, this matches nothing.
 	return m
 }
 
 func newObject() *object {
-	return &object{start: *newMember("", skipped()), other: *newMember("", skipped()), members: map[string]*member{}}
+	o := &object{members: map[string]*member{}}
+	o.start, o.other = *o.newMember("", skipped()), *o.newMember("", skipped())
+	o.start.others = &o.openings
+	return o
 }
 
 // readObject reads the object at i. readUsual does most of the work, and comes back for the rest.
@@ -111,18 +118,22 @@ func (p *Parser) readMember(m *member, row, i int) int {
 	return p.Read(&m.Value, row, p.skipSpace(i))
 }
 
-// nextMember finds what follows a member where its follower does not.
+// nextMember finds what follows a member where readUsual does not.
 func (p *Parser) nextMember(o *object, from *member, i int) (*member, int) {
 	to, end := p.parseTransition(o, from == &o.start, i)
-	if to != from.rival {
-		from.rival, from.rivalStreak = to, 0
+	if end < 0 || end-i > headSize {
+		return to, end
 	}
-	if from.rivalStreak++; (from.rivalStreak >= streakToLearn || from.follower.size == 0) && end >= 0 && end-i <= headSize {
-		// Text with a line break could match past the end of a record.
-		if from.rivalStreak = 0; !bytes.ContainsAny(p.data[i:end], "\r\n") {
-			from.follower.learn(p.data[i:end], to)
-		}
+	other := &from.others[p.transitionSlot(i)]
+	// Text with a line break could match past the end of a record.
+	if from.detours++; from.detours < detoursToLearn && from.follower.size > 0 && *other != nil || bytes.ContainsAny(p.data[i:end], "\r\n") {
+		return to, end
 	}
+	from.follower.learn(p.data[i:end], to)
+	if from.detours = 0; *other == nil {
+		*other = new(transition)
+	}
+	**other = from.follower
 	return to, end
 }
 
@@ -192,7 +203,7 @@ func (o *object) member(key []byte) *member {
 	if len(o.members) >= len(o.fields)+maxLearned || len(key) > maxKeySize {
 		return &o.other
 	}
-	m := newMember(string(key), skipped())
+	m := o.newMember(string(key), skipped())
 	o.members[m.key] = m
 	for _, field := range o.fields {
 		if strings.EqualFold(field.key, strings.TrimSpace(m.key)) {

@@ -212,6 +212,15 @@ func (p *Parser) scanNumber(i int) int {
 	return p.scanDigits(i, "a digit")
 }
 
+// isWholeNumber reports whether a minus, digits and a point are a number as JSON has it, and all of that number.
+func (p *Parser) isWholeNumber(start, end int) bool {
+	if p.byteAt(start) == '-' {
+		start++
+	}
+	first := p.byteAt(start)
+	return isDigit(first) && (first != '0' || !isDigit(p.byteAt(start+1))) && isDigit(p.byteAt(end-1)) && p.byteAt(end)|0x20 != 'e'
+}
+
 func (p *Parser) scanDigits(i int, wanted string) int {
 	if !isDigit(p.data[i]) {
 		return p.unexpected(i, wanted)

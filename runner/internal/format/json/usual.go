@@ -17,8 +17,8 @@ func (p *Parser) byteAt(i int) byte {
 	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(p.data)), i))
 }
 
-// readUsual is the decoder's inner loop. It reads members for as long as each is the likeliest
-// follower of the last, and holds a plain string, an integer, or a timestamp in the minute of the one
+// readUsual is the decoder's inner loop. It reads members for as long as each follows
+// the last in a way that was learned, and holds a plain string, an integer, or a timestamp in the minute of the one
 // before. It calls nothing, which keeps its state in registers.
 //
 // It starts and stops either at a member's value or, if atValue is false, after it. The member is nil
@@ -31,9 +31,12 @@ func (p *Parser) readUsual(at *member, i, row int, visit uint64, atValue bool) (
 transition:
 	{
 		t := &at.follower
-		if (load(data, i)&t.mask[0]^t.head[0])|(load(data, i+8)&t.mask[1]^t.head[1]) != 0 ||
-			t.size > 16 && (load(data, i+16)&t.mask[2]^t.head[2])|(load(data, i+24)&t.mask[3]^t.head[3]) != 0 {
-			return at, i, false
+		for tried := false; (load(data, i)&t.mask[0]^t.head[0])|(load(data, i+8)&t.mask[1]^t.head[1]) != 0 ||
+			t.size > 16 && (load(data, i+16)&t.mask[2]^t.head[2])|(load(data, i+24)&t.mask[3]^t.head[3]) != 0; tried = true {
+			if t = at.others[p.transitionSlot(i)]; t == nil || tried || at.detours >= detoursToLearn {
+				return at, i, false
+			}
+			at.detours++
 		}
 		if at, i = t.to, i+t.size; at == nil {
 			return nil, i, false
@@ -96,6 +99,13 @@ value:
 		goto transition
 	}
 	return at, i, true
+}
+
+// transitionSlot hashes eight bytes at i, or those up to a colon or a closing brace.
+func (p *Parser) transitionSlot(i int) uint8 {
+	word := load(unsafe.Pointer(unsafe.SliceData(p.data)), i)
+	ends := (((word ^ stops.LowBits*':') - stops.LowBits) | ((word ^ stops.LowBits*'}') - stops.LowBits)) & stops.HighBits
+	return uint8(word & (ends ^ (ends - 1)) * 0x9e3779b97f4a7c15 >> 56)
 }
 
 var powersOfTen = [8]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7}

@@ -80,7 +80,7 @@ func NewValue(name string, v *vec.Vector, need format.Need) *Value {
 func rowObject(prefix string, fields []types.Field, vectors []*vec.Vector, need format.Need) *object {
 	o := newObject()
 	for i, field := range fields {
-		m := newMember(field.Name, *NewValue(prefix+field.Name, vectors[i], need.Field(i)))
+		m := o.newMember(field.Name, *NewValue(prefix+field.Name, vectors[i], need.Field(i)))
 		o.members[field.Name] = m
 		if m.method != skipValue {
 			o.fields = append(o.fields, m)
@@ -99,7 +99,7 @@ func (p *Parser) Read(v *Value, row, i int) int {
 	}
 	if v.method == readNumber {
 		if size := scalar.SetPlainNumber(v.vector, row, p.data[i:p.end]); size > 0 {
-			if p.scanNumber(i) == i+size {
+			if p.isWholeNumber(i, i+size) {
 				return i + size
 			}
 			v.vector.SetNull(row)

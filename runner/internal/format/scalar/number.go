@@ -1,8 +1,6 @@
 package scalar
 
 import (
-	"math"
-
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/decimal"
@@ -29,9 +27,13 @@ func SetPlainNumber(v *vec.Vector, row int, text []byte) (size int) {
 	switch t := &v.Type; {
 	case t.Kind == types.KindDouble && digits < 1<<53:
 		// Both operands are exact, so the quotient is the nearest double.
-		v.Floats[row] = float64(sign) * (float64(digits) / math.Pow10(scale))
+		v.Floats[row] = float64(sign) * (float64(digits) / float64(decimal.Pow10(scale).Int64()))
 	case t.Kind == types.KindDecimal && scale <= t.Scale && count <= t.Precision-t.Scale && t.Scale-scale <= decimal.MaxCompactPrecision:
-		v.SetDecimal(row, decimal.Mul64(sign*digits, decimal.Pow10(t.Scale-scale).Int64()))
+		if factor := decimal.Pow10(t.Scale - scale).Int64(); v.Layout == vec.LayoutInt {
+			v.Ints[row] = sign * digits * factor
+		} else {
+			v.Wides[row] = decimal.Mul64(sign*digits, factor)
+		}
 	case t.IsInteger() && scale == 0 && digits <= t.Kind.MaxInteger():
 		v.Ints[row] = sign * digits
 	default:
