@@ -35,6 +35,28 @@ type Type struct {
 	KeyOption string
 	// EventTime, if set, names a column that each table has and * leaves out. It has the default watermark.
 	EventTime string
+	// Settings are those of a platform, with the key in Flink that each stands for, or "". A key may end in *.
+	Settings map[string]string
+}
+
+// Setting reports whether a key is the platform's own, and returns the key in Flink that it stands for, or else itself.
+func (t *Type) Setting(key string) (inFlink string, isOwn bool) {
+	if t == nil {
+		return key, false
+	}
+	for own := range t.Settings {
+		start, wild := strings.CutSuffix(own, "*")
+		isOwn = isOwn || own == key || wild && strings.HasPrefix(key, start)
+	}
+	return cmp.Or(t.Settings[key], key), isOwn
+}
+
+// Platform returns the type that UsePlatform gave, or nil.
+func (m *Manager) Platform() *Type {
+	if m.platform == "" {
+		return nil
+	}
+	return m.Specs.CatalogType(m.platform)
 }
 
 // ExternalType is that of a catalog of which only the name is known.

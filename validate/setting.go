@@ -18,7 +18,8 @@ func (s *Session) set(statement *ast.Set) (Operation, error) {
 		}
 		return result, nil
 	}
-	key, value := statement.Option.Key.Value, statement.Option.Value
+	key, _ := s.Catalogs.Platform().Setting(statement.Option.Key.Value)
+	value := statement.Option.Value
 	fault := checkSetting(key, value)
 	if fault != nil {
 		fault.Message = s.withoutSecrets(fault.Message)
@@ -85,9 +86,10 @@ func (s *Session) reset(statement *ast.Reset) (Operation, error) {
 		if statement.Key == nil {
 			clear(s.badSettings)
 		} else {
-			delete(s.badSettings, statement.Key.Value)
+			key, _ := s.Catalogs.Platform().Setting(statement.Key.Value)
+			delete(s.badSettings, key)
 			kept = maps.Clone(s.settings)
-			delete(kept, statement.Key.Value)
+			delete(kept, key)
 		}
 		s.settings = s.initial.Merged(kept)
 		return nil

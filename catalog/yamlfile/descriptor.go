@@ -48,6 +48,7 @@ func (r *reader) catalogType(name ast.Ident, node *yaml.Node) *catalog.Type {
 		into("query_options", &t.QueryOptions, r.options),
 		into("key_option", &t.KeyOption, r.string),
 		into("event_time", &t.EventTime, r.string),
+		field{"settings", func(node *yaml.Node) { t.Settings = r.options(node).Map() }},
 	)
 	return t
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/compile"
 	"github.com/fsqlc/fsqlc/execnode"
@@ -100,7 +101,9 @@ func (s Set) ForJob(job *compile.Job) []Found {
 // Text is a file as it is written: a script, a catalog or fsqlc.yaml.
 type Text struct {
 	// Flink is the target.
-	Flink      settings.FlinkVersion
+	Flink settings.FlinkVersion
+	// Platform is the managed service that the file is for, or nil.
+	Platform   *catalog.Type
 	Statements []ast.Statement
 	// Variables are those that the file gives values.
 	Variables ast.Options

@@ -9,6 +9,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/execnode/analysis"
+	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
@@ -228,7 +229,7 @@ func limitsChangelogSource(o *analysis.Operator) bool {
 	}
 	for _, from := range o.Upstream() {
 		if calc, ok := from.Node.Operator.(*execnode.Calc); from.Family != execnode.Routers && (!ok || calc.Condition != nil) {
-			return from.Site.Source.Limit && from.Changelog.Updates()
+			return from.Site.Source.Limit && from.Changelog.Updates() && from.Table().Connector() == specs.Filesystem.Name
 		}
 	}
 	return false

@@ -25,6 +25,9 @@ var unknownSetting = Kind{
 				continue
 			}
 			key := set.Option.Key
+			if _, isOwn := p.Platform.Setting(key.Value); isOwn {
+				continue
+			}
 			d := p.Report(key.At, "Flink %s has no setting '%s', so this has no effect", p.Flink, key.Value).WithHelp("delete it")
 			known := slices.DeleteFunc(SettingKeys(), func(key string) bool { return !hasKey(p.Flink, key) })
 			if others := slices.Sorted(maps.Keys(keyKinds()[key.Value])); others != nil {

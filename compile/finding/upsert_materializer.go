@@ -8,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/execnode/analysis"
+	"github.com/fsqlc/fsqlc/relplan/props"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
@@ -83,7 +84,10 @@ func lossInProjection(o *analysis.Operator, calc *execnode.Calc) keyLoss {
 	input := o.Inputs[0]
 	for _, name := range input.UpsertKey {
 		key := rex.Ref(input.Node.Output, input.Node.Output.Index(name))
-		if slices.ContainsFunc(calc.Projection, func(e rex.Expr) bool { return rex.Equal(e, key) }) {
+		if slices.ContainsFunc(calc.Projection, func(e rex.Expr) bool {
+			column, kept := props.KeptColumn(e)
+			return kept && column == key.Index
+		}) {
 			continue
 		}
 		for _, e := range calc.Projection {

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -182,4 +183,16 @@ func TestDiffFailsWhereAnotherScriptBreaksAJob(t *testing.T) {
 	git("commit", "-m", "second")
 	putFile(t, "lake/tables.sql", openLake+strings.Replace(lakeOrders, "amount", "total", 1))
 	call(t, "", "diff", "--against", "HEAD").expect(t, 1, "lake/job.sql: changed, and cannot be compared", "")
+}
+
+func TestEachBrokenReaderHasItsOwnWaiver(t *testing.T) {
+	reader := readerOf("id INT, total INT" + asJSON)
+	inRepository(t, map[string]string{
+		"old.sql": writerOf("id INT, total INT" + asJSON), "new.sql": writerOf("id INT" + asJSON), "a/job.sql": reader, "b/job.sql": reader,
+		"fsqlc.yaml": "exclude: [old.sql]",
+	})
+	waivers := regexp.MustCompile(`NULL. To accept (\w+)`).FindAllStringSubmatch(call(t, "", "diff", "old.sql", "new.sql").stdout, -1)
+	if len(waivers) != 2 || waivers[0][1] == waivers[1][1] {
+		t.Errorf("the waivers are %v", waivers)
+	}
 }

@@ -41,6 +41,8 @@ func TestInitKnowsAManagedPlatform(t *testing.T) {
 	call(t, "", "check").expect(t, 0, "", "planned 1 of 1 job")
 	putFile(t, "job.sql", "INSERT INTO clicks SELECT page FROM clicks;")
 	call(t, "", "check").lacks(t, "no-checkpoints")
+	putFile(t, "job.sql", "SET 'client.statement-name' = 'pages'; SET 'sql.state-ttl' = '1 d'; SELECT page, COUNT(*) FROM clicks GROUP BY page;")
+	call(t, "", "check", "--strict").expect(t, 0, "", "0 warnings")
 }
 
 func TestInitNeedsFlinkSQL(t *testing.T) {
@@ -167,4 +169,9 @@ func TestInitFindsFunctionsThatScalaAndPythonRegister(t *testing.T) {
 	})
 	call(t, "", "init").expect(t, 0, "functions: from 3 source files", "")
 	call(t, "", "check").expect(t, 3, "not-checked", "planned 1 of 2 jobs in 2 scripts: 0 errors")
+}
+
+func TestInitTriesEachVersionWhereNoFileNamesOne(t *testing.T) {
+	inRepository(t, map[string]string{"job.sql": "CREATE TABLE t (qualify INT) WITH ('connector' = 'datagen'); SELECT qualify FROM t;"})
+	call(t, "", "init").expect(t, 0, "flink: 1.20, under which the scripts have the fewest errors", "")
 }

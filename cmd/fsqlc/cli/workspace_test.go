@@ -248,3 +248,11 @@ CREATE TEMPORARY TABLE events (n INT, p AS PROCTIME()) WITH ('connector' = 'data
 SELECT * FROM events JOIN names FOR SYSTEM_TIME AS OF p ON events.n = names.n;`, "check", "-").expect(t, status, "", "")
 	}
 }
+
+func TestFindingsOverALakehouseNameTheTrueCause(t *testing.T) {
+	call(t, openLake+lakeOrders+"SELECT * FROM orders LIMIT 3;", "check", "-").lacks(t, "in files")
+	said := call(t, openLake+`CREATE TABLE totals (id BIGINT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED);
+CREATE TEMPORARY TABLE events (id INT, day_ INT) WITH ('connector' = 'datagen');
+INSERT INTO totals SELECT id, COUNT(*) FROM events GROUP BY id, day_;`, "check", "-")
+	said.expect(t, 0, "`day_`, of the key of the changes, is not selected", "")
+}

@@ -62,5 +62,11 @@ catalog_types:
     event_time: $rowtime
     # The platform derives the changelog mode of such a table from its query.
     query_options: {changelog.mode: derived}
+    settings:
+      sql.state-ttl: table.exec.state.ttl
+      sql.local-time-zone: table.local-time-zone
+      sql.tables.scan.idle-timeout: table.exec.source.idle-timeout
+      "sql.*": ""
+      "client.*": ""
   # Tables that a service or a program defines, outside the scripts.
   external: {}

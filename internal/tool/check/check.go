@@ -126,7 +126,8 @@ func (w *workspace) checkScript(c *checked) {
 	for _, job := range jobs {
 		found = append(found, w.kinds.ForJob(job)...)
 	}
-	text, complete := finding.Text{Flink: w.config.Flink, Statements: script.Statements}, err == nil && len(jobs) == outcome.Jobs
+	text := finding.Text{Flink: w.config.Flink, Platform: session.Catalogs().Platform(), Statements: script.Statements}
+	complete := err == nil && len(jobs) == outcome.Jobs
 	if complete {
 		text.Jobs = jobs
 	}

@@ -48,7 +48,7 @@ func (r *repository) releases() (named []settings.FlinkVersion, files map[settin
 	}), files
 }
 
-// chooseVersion follows the build files. Where they disagree, or name a release that fsqlc does not know, it tries the candidates.
+// chooseVersion follows the build files. Where they disagree, or name no release that fsqlc knows, it tries the candidates.
 func (c *Choice) chooseVersion(r *repository, scripts []*script, config fsqlc.Config) error {
 	named, files := r.releases()
 	choose := func(version settings.FlinkVersion, why string, args ...any) error {
@@ -59,10 +59,18 @@ func (c *Choice) chooseVersion(r *repository, scripts []*script, config fsqlc.Co
 	switch {
 	case config.Flink != 0:
 		return choose(config.Flink, "as given")
-	case c.isOnPlatform():
-		return choose(settings.DefaultFlink, "the default, since a managed service has no version of its own")
-	case len(named) == 0:
-		return choose(settings.DefaultFlink, "the default, since no build or compose file names a version")
+	case c.isOnPlatform() || len(named) == 0:
+		why, candidates := "no build or compose file names a version", settings.FlinkTargets()
+		if c.isOnPlatform() {
+			why, candidates = "a managed service has no version of its own", candidates[len(candidates)-1:]
+		}
+		best, err := c.fittest(append([]settings.FlinkVersion{settings.DefaultFlink}, candidates...), scripts, config)
+		if err != nil {
+			return err
+		} else if best == settings.DefaultFlink {
+			return choose(best, "the default, since %s", why)
+		}
+		return choose(best, "under which the scripts have the fewest errors, since %s", why)
 	}
 	var candidates []settings.FlinkVersion
 	for _, release := range named {
@@ -105,6 +113,9 @@ func (c *Choice) fittest(versions []settings.FlinkVersion, scripts []*script, co
 		}
 		if errorsUnder[version] < errorsUnder[best] {
 			best = version
+		}
+		if errorsUnder[best] == 0 {
+			break
 		}
 	}
 	return best, nil

@@ -38,7 +38,7 @@ func (f udf) signature() (s catalog.Signature, err error) {
 			}
 		}
 	}
-	s = catalog.Signature{Kind: f.kind, Overload: all[0]}
+	s = catalog.Signature{Kind: f.kind, Async: f.async, Overload: all[0]}
 	if len(all) > 1 {
 		s.Overloads = all[1:]
 	}
@@ -108,6 +108,10 @@ func (f udf) reflected(m method) (o catalog.Overload, err error) {
 func (f udf) resultOf(m method, output []annotation) (result types.Type, err error) {
 	hints, derive := slices.Concat(output, ofKind(m.annotations, "DataTypeHint")), m.returns.sql
 	switch f.kind {
+	case function.KindScalar:
+		if f.async && len(m.takes) > 0 && len(m.takes[0].args) == 1 {
+			derive = m.takes[0].args[0].sql
+		}
 	case function.KindTable:
 		hints, derive = append(hints, ofKind(f.annotations, "DataTypeHint")...), f.result.row
 	case function.KindAggregate:

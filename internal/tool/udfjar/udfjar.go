@@ -32,13 +32,16 @@ type base struct {
 	method string
 	// skipped counts the parameters that are no arguments: an accumulator or a future.
 	skipped int
+	async   bool
 }
 
 var bases = map[string]base{
-	"ScalarFunction":      {function.KindScalar, "eval", 0},
-	"TableFunction":       {function.KindTable, "eval", 0},
-	"AggregateFunction":   {function.KindAggregate, "accumulate", 1},
-	"AsyncScalarFunction": {}, "AsyncTableFunction": {}, "TableAggregateFunction": {}, "ProcessTableFunction": {},
+	"ScalarFunction":         {function.KindScalar, "eval", 0, false},
+	"TableFunction":          {function.KindTable, "eval", 0, false},
+	"AggregateFunction":      {function.KindAggregate, "accumulate", 1, false},
+	"AsyncScalarFunction":    {function.KindScalar, "eval", 1, true},
+	"AsyncTableFunction":     {function.KindTable, "eval", 1, true},
+	"TableAggregateFunction": {}, "ProcessTableFunction": {},
 }
 
 // Skipped is a function whose signature could not be read.

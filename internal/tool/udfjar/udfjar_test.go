@@ -98,3 +98,19 @@ func TestAHintMayNameAFieldByAReservedWord(t *testing.T) {
 		t.Errorf("got %v and %v, want %s", got, err, want)
 	}
 }
+
+func TestAsynchronousFunctionsTakeTheirResultFromTheFuture(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "Later.java")
+	const text = `import java.util.Collection; import java.util.concurrent.CompletableFuture; import org.apache.flink.table.functions.*;
+public class Later extends AsyncScalarFunction {
+  public void eval(CompletableFuture<String> result, Integer id) {}
+  public static class Rows extends AsyncTableFunction<Long> { public void eval(CompletableFuture<Collection<Long>> result, String key) {} }
+}`
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	found, _, _ := Read(path)
+	if got := listed(t, path); got != "Later[INT] STRING\nLater$Rows[STRING] BIGINT\n" || !found[0].Async || !found[1].Async {
+		t.Errorf("got:\n%s", got)
+	}
+}

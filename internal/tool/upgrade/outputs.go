@@ -46,7 +46,9 @@ func (c *Comparison) addOutputs(config fsqlc.Config) {
 		}
 		others := slices.DeleteFunc(slices.Clone(jobsOf[w]), func(other *lineage.Job) bool { return j.isVersion(other, pair[1]) })
 		for _, breach := range lineage.NewBreaches(pair[0], pair[1], others) {
-			token := sha256.Sum256(fmt.Append(nil, filepath.Base(breach.Reader.Job.Script), breach.Place.Name, breach.Problems))
+			// The path from the writer is the same wherever the command runs.
+			reader, _ := filepath.Rel(filepath.Dir(project.Absolute(path)), project.Absolute(breach.Reader.Job.Script))
+			token := sha256.Sum256(fmt.Append(nil, filepath.ToSlash(reader), breach.Place.Name, breach.Problems))
 			j.Broken = append(j.Broken, BrokenReader{breach, fmt.Sprintf("%.4x", token)})
 		}
 	}
