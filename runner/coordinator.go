@@ -80,7 +80,7 @@ func (c *coordinator) after(wait time.Duration) <-chan time.Time {
 
 func (c *coordinator) end(ctx context.Context) error {
 	// Such a job could only be run again from its start, which would double what a commit now published.
-	if c.reading > 0 && (c.plan.Batch || c.folder == nil && !c.endless) {
+	if c.reading > 0 && c.runsWhole() {
 		return source.Errorf(source.Span{}, "stopped", "the job was stopped before the end of its input, and committed nothing").
 			WithHelp("with --checkpoint-dir, a streaming job goes on from where it was stopped")
 	}

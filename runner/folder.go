@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -18,16 +19,16 @@ import (
 // locate decides whether and where the job keeps checkpoints.
 func (j *Job) locate() error {
 	j.identity, j.folderFiles = checkpoint.NewIdentity(), j.options.Files
-	endless, external, err := j.askConnectors()
+	endless, external, appending, err := j.askConnectors()
 	if err != nil {
 		return err
 	}
 	j.endless, j.launched = endless, j.launch()
-	if err := j.chooseFolder(external); err != nil {
+	if err := j.chooseFolder(external, appending); err != nil {
 		return err
 	}
-	j.config.periodic = (j.folderPath != "" || endless && external) && !j.plan.Batch && j.config.interval > 0
-	if j.folderPath != "" || endless {
+	j.config.periodic = (j.folderPath != "" || external) && !j.runsWhole() && j.config.interval > 0
+	if j.folderPath != "" && !j.interim || endless {
 		if j.config.savepointDir, err = vfs.Path(j.config.savepointDir, source.Span{}); err != nil {
 			return err
 		}
@@ -35,11 +36,16 @@ func (j *Job) locate() error {
 			return err
 		}
 	}
-	j.progress.update(func(r *Report) { r.Checkpoints.Dir = vfs.Location(j.folderPath) })
+	if !j.interim {
+		j.progress.update(func(r *Report) { r.Checkpoints.Dir = vfs.Location(j.folderPath) })
+	}
 	return j.checkScratchFolders()
 }
 
-func (j *Job) chooseFolder(external bool) (err error) {
+// laterJobPrefix starts the name of the subfolder of each job of a script but the first.
+const laterJobPrefix = "job-"
+
+func (j *Job) chooseFolder(external, appending bool) (err error) {
 	switch {
 	case j.options.CheckpointDir != "":
 		j.folderRoot, err = vfs.Path(j.options.CheckpointDir, source.Span{})
@@ -48,30 +54,32 @@ func (j *Job) chooseFolder(external bool) (err error) {
 		j.folderRoot = filepath.Join(j.folderRoot, j.folderName())
 	case external && j.endless && j.options.DefaultCheckpointRoot != "":
 		j.folderRoot, j.indexed = filepath.Join(j.options.DefaultCheckpointRoot, j.folderName()), j.indexName()
+	case appending && j.options.ScriptJobs > 1 && j.options.DefaultCheckpointRoot != "":
+		return j.chooseInterimFolder()
 	default:
 		return nil
 	}
 	if j.folderPath = j.folderRoot; j.options.EarlierJobs > 0 {
-		j.folderPath = filepath.Join(j.folderRoot, fmt.Sprint("job-", j.options.EarlierJobs+1))
+		j.folderPath = filepath.Join(j.folderRoot, fmt.Sprint(laterJobPrefix, j.options.EarlierJobs+1))
 	}
-	if j.indexed != "" {
-		j.folderPath, err = j.findDefaultFolder(j.folderPath)
+	if err != nil || j.options.CheckpointDir != "" {
+		return err
 	}
-	if err == nil && j.options.CheckpointDir == "" {
+	if j.folderPath, err = j.findFolder(j.folderPath); err == nil {
 		j.note("checkpoint-folder", "checkpoints go to %s; --checkpoint-dir names another folder", vfs.Location(j.folderPath))
 	}
 	return err
 }
 
 // openFolder locks the job's folder, if it has one, and decides which checkpoint the attempt starts from.
-func (j *Job) openFolder() (err error) {
+func (j *Job) openFolder(ctx context.Context) (err error) {
 	if j.folderPath != "" {
 		if j.folder, err = checkpoint.Open(j.folderFiles, j.folderPath, j.config.retain); err != nil {
 			return err
 		}
 		j.atEnd(j.folder.Close)
 		j.identity, j.restored = j.folder.Job, j.folder.Latest
-		if err := j.weighLatest(); err != nil {
+		if err := j.weighLatest(ctx); err != nil {
 			return err
 		}
 	}
@@ -85,10 +93,10 @@ func (j *Job) openFolder() (err error) {
 }
 
 // weighLatest decides, the first time, whether the job goes on from the folder's latest checkpoint.
-func (j *Job) weighLatest() error {
+func (j *Job) weighLatest(ctx context.Context) error {
 	latest := j.folder.Latest
 	if !j.weighed && latest != nil && latest.Finished {
-		if anew, err := j.supersedes(latest); err != nil {
+		if anew, err := j.supersedes(ctx, latest); err != nil {
 			return err
 		} else if anew {
 			j.superseded = latest.Name()
@@ -99,7 +107,7 @@ func (j *Job) weighLatest() error {
 		}
 		j.hasCheckpoint = true
 	}
-	if !j.weighed && j.indexed != "" {
+	if !j.weighed {
 		j.enterInIndexes()
 	}
 	if j.weighed = true; latest != nil && latest.Name() == j.superseded {
@@ -120,9 +128,9 @@ func (j *Job) checkAllowed(folder string) error {
 	return vfs.Refusal(j.options.Files, folder)
 }
 
-// askConnectors reports whether the job is endless, and whether it writes rows that outlive it. Connectors are
+// askConnectors reports whether the job is endless, whether it writes rows that outlive it, and whether it adds them. Connectors are
 // made here only to be asked: the job's own are made once they can be told the answer.
-func (j *Job) askConnectors() (endless, external bool, _ error) {
+func (j *Job) askConnectors() (endless, external, appending bool, _ error) {
 	warn := j.options.Warn
 	j.options.Warn = func(*source.Diagnostic) {}
 	defer func() { j.options.Warn = warn }()
@@ -130,18 +138,18 @@ func (j *Job) askConnectors() (endless, external bool, _ error) {
 	for _, n := range j.withRole(graph.Source) {
 		s, err := j.newSource(n.Node)
 		if err != nil {
-			return false, false, err
+			return false, false, false, err
 		}
 		endless = endless || !s.Bounded()
 	}
 	for _, n := range j.withRole(graph.Sink) {
 		s, err := j.newSink(n.Node)
 		if err != nil {
-			return false, false, err
+			return false, false, false, err
 		}
-		external = external || s.External()
+		external, appending = external || s.External(), appending || appends(s)
 	}
-	return endless, external, nil
+	return endless, external, appending, nil
 }
 
 // folderName is the job's name, or else the names of its sinks.

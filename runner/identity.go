@@ -3,10 +3,10 @@ package runner
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,11 +21,11 @@ import (
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
-// digest sums the options of the job's tables that show picks, with their variables filled in and without secrets.
-func (j *Job) digest(show func(table *relplan.Table, spec *catalog.Connector, key, value string) (string, bool)) string {
+// digest sums the options of some tables that show picks, with their variables filled in and without secrets.
+func (j *Job) digest(tables []*relplan.Table, show func(table *relplan.Table, spec *catalog.Connector, key, value string) (string, bool)) string {
 	known := specs.Builtin.With(j.options.Connectors.Specs())
 	var lines []string
-	for _, table := range j.resolved {
+	for _, table := range tables {
 		spec := cmp.Or(known.Connector(table.Connector()), &catalog.Connector{})
 		for key, value := range table.Options {
 			if value, shown := show(table, spec, key, value); shown && !table.HasSecret(key) {
@@ -40,51 +40,41 @@ func (j *Job) digest(show func(table *relplan.Table, spec *catalog.Connector, ke
 // launch is what a checkpoint holds of the job beside its plan.
 func (j *Job) launch() checkpoint.Launch {
 	return checkpoint.Launch{
-		Script: j.options.Script,
-		Places: j.digest(func(_ *relplan.Table, spec *catalog.Connector, key, value string) (string, bool) {
+		Script: j.options.Script, Sources: j.placesOf(graph.Source), Sinks: j.placesOf(graph.Sink),
+		Places: j.digest(j.resolved, func(_ *relplan.Table, spec *catalog.Connector, key, value string) (string, bool) {
 			return value, slices.Contains(spec.Place, key)
 		}),
-		Options: j.digest(func(_ *relplan.Table, _ *catalog.Connector, _, value string) (string, bool) { return value, true }),
+		Options: j.digest(j.resolved, func(_ *relplan.Table, _ *catalog.Connector, _, value string) (string, bool) { return value, true }),
 	}
+}
+
+// absolutePlace picks the options that say where a table is, whatever the working directory.
+func absolutePlace(table *relplan.Table, spec *catalog.Connector, key, value string) (string, bool) {
+	if table.Connector() == specs.Filesystem.Name && key == specs.FilePath.Name {
+		path, _ := vfs.Path(value, source.Span{})
+		value = vfs.Absolute(path)
+	}
+	return value, slices.Contains(spec.Place, key) || slices.Contains(spec.Servers, key)
+}
+
+// placesOf returns a digest for each place that the job reads, or writes and keeps.
+func (j *Job) placesOf(role graph.Role) (places []string) {
+	nowhere := j.digest(nil, absolutePlace)
+	for _, n := range j.withRole(role) {
+		if table := n.table; table != nil {
+			if place := j.digest([]*relplan.Table{table}, absolutePlace); place != nowhere || role == graph.Source {
+				places = append(places, place)
+			}
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
 }
 
 // indexName is the same for one job from every working directory.
 func (j *Job) indexName() string {
-	places := j.digest(func(table *relplan.Table, spec *catalog.Connector, key, value string) (string, bool) {
-		if table.Connector() == specs.Filesystem.Name && key == specs.FilePath.Name {
-			path, _ := vfs.Path(value, source.Span{})
-			value = vfs.Absolute(path)
-		}
-		return value, slices.Contains(spec.Place, key) || slices.Contains(spec.Servers, key)
-	})
+	places := j.digest(j.resolved, absolutePlace)
 	return fmt.Sprintf("%s-%016x", j.folderName(), xxhash.Sum64String(fmt.Sprint(j.options.Script, j.options.EarlierJobs, places)))
-}
-
-// findDefaultFolder returns the folder under the working directory, unless the job has checkpoints only elsewhere.
-func (j *Job) findDefaultFolder(here string) (string, error) {
-	if found, _ := checkpoint.Manifests(j.options.Files, here); len(found) > 0 {
-		return here, nil
-	}
-	for _, index := range j.options.JobIndexes {
-		// An index is only an aid, and may be missing or another user's.
-		if folder, err := vfs.ReadFile(j.options.Files, filepath.Join(index, j.indexed)); err == nil {
-			if found, err := checkpoint.Manifests(j.options.Files, string(folder)); vfs.IgnoreMissing(err) != nil {
-				return "", fmt.Errorf("the job has run before from another directory, and its checkpoints cannot be read: %w", err)
-			} else if len(found) > 0 {
-				return string(folder), nil
-			}
-		}
-	}
-	return here, nil
-}
-
-// enterInIndexes lets a run from another directory find the job's folder. An index that cannot be written is passed over.
-func (j *Job) enterInIndexes() {
-	for _, index := range j.options.JobIndexes {
-		if j.options.Files.MakeFolder(index, vfs.Shared) == nil {
-			_ = vfs.WriteFile(j.options.Files, filepath.Join(index, j.indexed), vfs.Shared, []byte(vfs.Absolute(j.folderPath)))
-		}
-	}
 }
 
 // checkOwner refuses a folder that holds the checkpoints of another job, where no comparison of plans would tell.
@@ -116,7 +106,7 @@ func (j *Job) checkOwner(latest *checkpoint.Manifest) error {
 }
 
 // supersedes reports whether this run is a new one, and not the repeat of the one that has finished in the folder.
-func (j *Job) supersedes(finished *checkpoint.Manifest) (bool, error) {
+func (j *Job) supersedes(ctx context.Context, finished *checkpoint.Manifest) (bool, error) {
 	if j.config.from != "" {
 		return false, nil
 	}
@@ -124,9 +114,17 @@ func (j *Job) supersedes(finished *checkpoint.Manifest) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if j.interim && !changed {
+		if committed, err := finished.Committed(); !committed || err != nil {
+			return false, err
+		}
+		return j.outputIsGone(ctx, finished)
+	}
 	// Such a job was ended in order that a later one of its script could run, and that one has yet to finish.
 	awaitsScript := j.options.ScriptJobs > 1 && !j.folder.ScriptEnded()
 	switch {
+	case j.interim:
+		return true, nil
 	case j.options.CheckpointDir == "" && awaitsScript:
 		return j.plan.Batch && changed, nil
 	case j.options.CheckpointDir == "":
@@ -169,12 +167,4 @@ func (j *Job) hasChangedSince(finished *checkpoint.Manifest) (changed, known boo
 		known = known && sure
 	}
 	return false, known, nil
-}
-
-// EndScript records, once all the jobs of a script have finished, that its next run is a new one.
-func (j *Job) EndScript() error {
-	if j.folderPath == "" || j.options.ScriptJobs < 2 {
-		return nil
-	}
-	return checkpoint.EndScript(j.folderFiles, j.folderPath)
 }

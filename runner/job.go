@@ -42,6 +42,8 @@ type Job struct {
 	folderFiles            vfs.FS
 	// indexed is the job's name in Options.JobIndexes, where its folder is the default one.
 	indexed string
+	// interim says that the folder only records the end of the job, until its script has ended too.
+	interim bool
 
 	// identity is the folder's, where there is one.
 	identity string
@@ -76,6 +78,8 @@ type attempt struct {
 type node struct {
 	*graph.Node
 	*task.Binding
+	// table is that of a source or a sink, with its variables filled in.
+	table  *relplan.Table
 	source connector.Source
 	sink   connector.Sink
 	// keySets are what a hash join fills for the sources that it prunes.
@@ -194,6 +198,9 @@ func (j *Job) Settle(ctx context.Context) error {
 	}
 }
 
+// runsWhole reports whether the job can only start from the start of its input.
+func (j *Job) runsWhole() bool { return j.plan.Batch || j.interim || j.folderPath == "" && !j.endless }
+
 func (j *Job) atEnd(cleanup func() error) { j.cleanups = append(j.cleanups, cleanup) }
 
 func (j *Job) run(ctx context.Context) error {
@@ -203,7 +210,7 @@ func (j *Job) run(ctx context.Context) error {
 	running, abort := context.WithCancel(ctx)
 	defer abort()
 
-	if err := j.openFolder(); err != nil {
+	if err := j.openFolder(ctx); err != nil {
 		return err
 	}
 	events := make(chan task.Event)
@@ -224,7 +231,7 @@ func (j *Job) run(ctx context.Context) error {
 		return err
 	}
 	if j.options.Started != nil && !j.started {
-		j.options.Started(j.folder != nil && !j.plan.Batch)
+		j.options.Started(j.folder != nil && !j.runsWhole())
 	}
 	j.started = true
 	group, failed := errgroup.WithContext(running)

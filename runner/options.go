@@ -50,6 +50,8 @@ type Options struct {
 	Script string
 	// EarlierJobs counts the jobs that the same script has run before. Each gets a folder of its own.
 	EarlierJobs int
+	// EarlierFolders are where those keep their checkpoints, as their reports say.
+	EarlierFolders []string
 	// ScriptJobs counts all the jobs of the script. Where there are several, none runs anew before Job.EndScript.
 	ScriptJobs int
 	// From is a savepoint or checkpoint to start from.

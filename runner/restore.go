@@ -56,7 +56,7 @@ func (j *Job) restoredWatermark(saved int64) int64 {
 
 func (j *Job) keepJournals() {
 	for _, n := range j.nodes {
-		if j.folder == nil || j.plan.Batch || !n.hasState() {
+		if j.folder == nil || j.runsWhole() || !n.hasState() {
 			continue
 		}
 		n.log = j.folder.NewLog(n.ID())

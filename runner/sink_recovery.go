@@ -10,7 +10,7 @@ import (
 )
 
 func (j *Job) journal(sink *graph.Node) *connector.Journal {
-	if j.folder == nil || !j.config.periodic {
+	if j.folder == nil {
 		return nil
 	}
 	return j.folder.Journal(j.sinkIdentity(sink))

@@ -3,6 +3,8 @@ package runner_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/fsqlc/fsqlc/ast/source"
 )
 
 func intoTable(columns, settings, query string) string {
@@ -42,4 +44,11 @@ func TestARowThatBreaksAConstraintFailsTheJob(t *testing.T) {
 	_, err = newTrial(t).try(compile(t, intoTable(`name VARCHAR(1)`, legacyCast+`SET 'table.exec.sink.type-length-enforcer' = 'ERROR';`,
 		`SELECT customer FROM orders`)), -1)
 	expectError(t, err, "wrong-length", "`name`")
+}
+
+func TestAnOperatorThatFailsPointsAtItsSQL(t *testing.T) {
+	_, err := newTrial(t).try(compile(t, `SELECT (SELECT id FROM orders) FROM orders`), -1)
+	if expectError(t, err, "row-failed", "more than one row"); !t.Failed() && source.DiagnosticsOf(err)[0].Span == (source.Span{}) {
+		t.Error("the error has no place")
+	}
 }

@@ -67,6 +67,7 @@ func (j *Job) newSource(n *graph.Node) (source connector.Source, err error) {
 		if err != nil {
 			return nil, err
 		}
+		j.byGraph[n].table = spec.Table
 		if source, err = j.options.Connectors.NewSource(spec); err != nil {
 			return nil, err
 		}
@@ -95,6 +96,7 @@ func (j *Job) newSink(n *graph.Node) (connector.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.byGraph[n].table = table
 	return j.options.Connectors.NewSink(connector.SinkSpec{
 		Env: j.connectorEnv(n), Table: table, Abilities: op.Target.Abilities,
 		Changelog: op.InputChangelog | types.InsertOnly, Identity: j.sinkIdentity(n), Interval: j.config.interval, Journal: j.journal(n),

@@ -140,3 +140,15 @@ func TestAWindowOfManyDistinctValuesKeepsFewOnTheHeap(t *testing.T) {
 		t.Errorf("printed %s", &r.printed)
 	}
 }
+
+func TestAnIntervalJoinReportsTheRowsThatItDropsAsLate(t *testing.T) {
+	l := start(t, "late", topic+`SELECT a.ts FROM topic a JOIN topic b ON b.ts BETWEEN a.ts - INTERVAL '1' SECOND AND a.ts + INTERVAL '1' SECOND
+		AND HOUR(a.ts) = HOUR(b.ts)`, "topic")
+	l.send("topic", connector.Input{Batch: seconds(100)})
+	l.after(time.Second, "+I[1970-01-01T00:01:40]")
+	l.send("topic", connector.Input{Batch: seconds(3)})
+	l.after(time.Second, "")
+	if _, _, late := l.job.Report().Totals(); late != 2 {
+		t.Errorf("%d rows are reported as late, want one on each side", late)
+	}
+}

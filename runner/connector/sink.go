@@ -29,7 +29,7 @@ type SinkSpec struct {
 	Bounded bool
 	// Interval is the time between barriers, where Checkpointing is set.
 	Interval time.Duration
-	// Journal is nil unless the job can resume from a checkpoint in the middle of its input.
+	// Journal is nil unless the job keeps checkpoints.
 	Journal *Journal
 }
 
@@ -64,6 +64,15 @@ type Sink interface {
 type Rewriter interface {
 	// Rewrites reports, after Open, whether there are such rows.
 	Rewrites() bool
+}
+
+// Appender is a Sink whose rows another run of its job may add once more. A script that goes on after a failure
+// or a stop passes over a finished job with such a sink, as long as the table holds its rows.
+type Appender interface {
+	// Appends is false where the rows replace those of an earlier run.
+	Appends() bool
+	// StillHolds is called in place of Open and Close, with what the writers prepared at a job's only barrier.
+	StillHolds(ctx context.Context, prepared [][]byte) (bool, error)
 }
 
 // Writer is one subtask's share of a sink.

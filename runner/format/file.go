@@ -79,8 +79,8 @@ func decompressor(path string) func(io.Reader) (io.Reader, error) {
 	return nil
 }
 
-// stream returns the file's bytes from its start, decompressed.
-func (s Split) stream() (io.Reader, error) {
+// Stream returns the file's bytes from its start, decompressed.
+func (s Split) Stream() (io.Reader, error) {
 	content := io.NewSectionReader(s.Content, 0, s.Content.Size())
 	if decompress := decompressor(s.Path); decompress != nil && content.Size() > 0 {
 		return decompress(content)

@@ -64,7 +64,7 @@ func (r *recordReader) open(split Split) (err error) {
 		r.decoder.Take() // These rows came before a problem in the last split.
 	}
 	*r = recordReader{decoder: r.decoder, buffer: r.buffer, split: split, readSize: chunkSize}
-	if r.stream, err = split.stream(); err != nil {
+	if r.stream, err = split.Stream(); err != nil {
 		return Locate(err, split.Path)
 	}
 	if err := r.fill(); err != nil {
@@ -226,7 +226,7 @@ func readFull(r io.Reader, buffer []byte) (n int, err error) {
 // locate names the line of a place in the buffer. Lines are only counted once something is wrong.
 func (r *recordReader) locate(problem error, at int) error {
 	lines := lineCounter{}
-	stream, err := r.split.stream()
+	stream, err := r.split.Stream()
 	if err == nil {
 		_, err = io.CopyN(&lines, stream, r.base+int64(at))
 	}

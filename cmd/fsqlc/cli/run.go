@@ -180,7 +180,7 @@ func (r *scriptRun) runJob(ctx context.Context, job *fsqlc.Job) error {
 	if err != nil {
 		return err
 	}
-	r.runs = append(r.runs, run)
+	r.runs, r.options.EarlierFolders = append(r.runs, run), append(r.options.EarlierFolders, run.Report().Checkpoints.Dir)
 	if !endless || table != nil || settings.AwaitInserts.Get(job.Settings) {
 		if err := r.runToEnd(ctx, run, table); err != nil || run.Report().Outcome != runner.Stopped {
 			return err

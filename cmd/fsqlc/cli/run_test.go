@@ -158,6 +158,60 @@ func TestAScriptGoesOnAtTheJobThatFailedAndThenRunsAnew(t *testing.T) {
 	}
 }
 
+func TestAScriptWithNoSettingsAddsTheRowsOfAFinishedJobOnce(t *testing.T) {
+	inFolderOfItsOwn(t)
+	put(t, "job.sql", numbersIn("seed", "seed", "")+numbersIn("i", "in", "")+numbersIn("a", "a", "")+numbersIn("b", "b", "")+
+		"INSERT INTO a SELECT * FROM seed; INSERT INTO b SELECT * FROM i;")
+	run := func(status int, want string) {
+		t.Helper()
+		if call(t, "", "run", "job.sql").expect(t, status, "", ""); published("a") != want {
+			t.Fatalf("the first job has left %q, want %q", published("a"), want)
+		}
+	}
+	put(t, "seed", "1\n")
+	put(t, "in", "two\n")
+	run(1, "1")
+	run(1, "1")
+	put(t, "seed", "22\n")
+	run(1, "1 22")
+	if err := os.RemoveAll("a"); err != nil {
+		t.Fatal(err)
+	}
+	run(1, "22")
+	put(t, "in", "2\n")
+	run(0, "22")
+	if _, err := os.Stat(".fsqlc"); err == nil {
+		t.Error("the script has ended, and left a folder")
+	}
+	run(0, "22 22")
+}
+
+func TestAnEditedScriptFindsTheCheckpointsOfItsJobs(t *testing.T) {
+	const load, toA, toB = "INSERT INTO a VALUES (0);", "INSERT INTO a SELECT * FROM i;", "INSERT INTO b SELECT * FROM i;"
+	tables := numbersIn("i", "in", monitored) + numbersIn("a", "a", "") + numbersIn("b", "b", "")
+	for name, c := range map[string]struct{ before, after, a, b string }{
+		"reordered":    {toA + toB, toB + toA, "1 2", "1 2"},
+		"one removed":  {toB + toA, toA, "1 2", "1"},
+		"one added":    {toA, toB + toA, "1 2", "1 2"},
+		"a sink added": {toA, "EXECUTE STATEMENT SET BEGIN " + toA + toB + " END;", "1 2", "2"},
+		"after a load": {load + toA, load + toA, "0 1 2", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFolderOfItsOwn(t)
+			put(t, "in/1", "1\n")
+			put(t, "job.sql", tables+c.before)
+			first := map[string]string{"a": strings.TrimSuffix(c.a, " 2")}
+			if strings.Contains(c.before, toB) {
+				first["b"] = "1"
+			}
+			killedOnce(t, "job.sql", first)
+			put(t, "in/2", "2\n")
+			put(t, "job.sql", tables+c.after)
+			killedOnce(t, "job.sql", map[string]string{"a": c.a, "b": c.b})
+		})
+	}
+}
+
 func TestSkippedRecordsAreCountedOnce(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const job = `CREATE TABLE t (n INT, s STRING) WITH ('connector' = 'filesystem', 'path' = 'in', 'format' = '%s', '%[1]s.ignore-parse-errors' = 'true');

@@ -51,6 +51,9 @@ type Launch struct {
 	// Places and Options are checksums of where the tables are and of all their options, with variables filled in.
 	Places  string `json:"places,omitzero"`
 	Options string `json:"options,omitzero"`
+	// Sources and Sinks have a checksum for each place that the job reads and writes.
+	Sources []string `json:"sources,omitempty"`
+	Sinks   []string `json:"sinks,omitempty"`
 }
 
 // Node is what a checkpoint holds of one source, operator or sink.

@@ -11,6 +11,7 @@ package operator
 import (
 	"math"
 
+	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 )
 
@@ -79,4 +80,9 @@ type Finisher interface {
 // Closer releases what the operator holds outside memory, however the job ends.
 type Closer interface {
 	Close() error
+}
+
+// Failf returns the error of a row that an operator cannot take. The runtime points it at the operator's SQL.
+func Failf(format string, args ...any) error {
+	return source.Errorf(source.Span{}, "row-failed", format, args...)
 }

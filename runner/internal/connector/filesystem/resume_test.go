@@ -1,8 +1,10 @@
 package filesystem_test
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -253,6 +255,43 @@ func TestFilesThatWereGoneForAWhileAreNotReadAgain(t *testing.T) {
 		added, _, err := resume(t, spec, 1, back, ct.All)
 		ct.Check(t, err)
 		ct.Equal(t, append(rows, added...), "+I[2]")
+	}
+}
+
+func TestARotatedLogIsReadOnInItsCopy(t *testing.T) {
+	read, unread := "1\n2\n", "3\n"
+	var packed strings.Builder
+	packer := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(packer, read+unread)
+	ct.Check(t, packer.Close())
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  []string
+	}{
+		"numbered":        {map[string]string{"app.log.1": read + unread, "app.log": "7\n"}, []string{"+I[3]", "+I[7]"}},
+		"dated":           {map[string]string{"app-2024.log": read, "app.log": ""}, nil},
+		"compressed":      {map[string]string{"app.log.1.gz": packed.String(), "app.log": "7\n"}, []string{"+I[3]", "+I[7]"}},
+		"only compressed": {map[string]string{"app.log.gz": packed.String()}, []string{"+I[3]"}},
+		"other rows":      {map[string]string{"app.log.1": "1\n5\n"}, []string{"+I[1]", "+I[5]"}},
+		"another name":    {map[string]string{"app-2.log": read + unread}, []string{"+I[1]", "+I[2]", "+I[3]"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder := t.TempDir()
+			spec := connector.SourceSpec{Table: table(t, folder, "n INT", "source.monitor-interval=1 ms")}
+			ct.WriteFile(t, folder, "app.log", read)
+			scan, err := ct.OpenScan(t, spec, 1, nil)
+			ct.Check(t, err)
+			ct.Equal(t, readToPause(t, scan), "+I[1]", "+I[2]")
+			ct.Check(t, os.Remove(filepath.Join(folder, "app.log")))
+			for name, content := range c.files {
+				rewrite(t, filepath.Join(folder, name), content)
+			}
+			for _, want := range [][]string{c.want, nil} {
+				scan, err = ct.OpenScan(t, spec, 1, scan.Snapshot())
+				ct.Check(t, err)
+				ct.SameSet(t, readToPause(t, scan), want...)
+			}
+		})
 	}
 }
 

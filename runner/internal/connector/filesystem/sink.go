@@ -175,6 +175,22 @@ func (s *fileSink) checkPublished(f preparedFile) error {
 		"put the file back, or start afresh with an empty --checkpoint-dir and an empty output", "goes on without those rows")
 }
 
+// Appends implements connector.Appender.
+func (s *fileSink) Appends() bool { return !s.spec.Abilities.Overwrite }
+
+// StillHolds implements connector.Appender.
+func (s *fileSink) StillHolds(_ context.Context, data [][]byte) (bool, error) {
+	all, err := decodePrepared(data)
+	for _, p := range all {
+		for _, f := range p.Files {
+			if _, err := s.files.Stat(s.path(f.Final)); err != nil {
+				return false, connector.Failure(s.spec.Table, vfs.IgnoreMissing(err))
+			}
+		}
+	}
+	return err == nil, connector.Failure(s.spec.Table, err)
+}
+
 // checkStaged is for the files that are about to be published for the first time.
 func (s *fileSink) checkStaged(all []prepared) error {
 	for _, p := range all {

@@ -32,6 +32,7 @@ func Factory() connector.Factory {
 
 // dialect is what sets a database apart.
 type dialect interface {
+	receipts
 	// connector prepares to connect.
 	connector(a specs.Address, zone *time.Location, files vfs.FS) (driver.Connector, error)
 	quote(name string) string

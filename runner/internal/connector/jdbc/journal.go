@@ -90,22 +90,25 @@ func (s *sink) rowsOf(ctx context.Context, selected []string, keys [][]any) (fou
 	return found, nil
 }
 
-// forget removes the files that the latest checkpoint has made needless, and returns the others in order.
-func (j *journal) forget() (later []string, err error) {
+// list returns, in order, the paths of the files that are wanted by their checkpoint and the rest of their name.
+func (j *journal) list(wanted func(checkpoint int64, name string) bool) (paths []string, _ error) {
 	entries, err := j.Files.List(j.Folder)
-	var stale []string
 	for _, entry := range entries {
-		number, _, _ := strings.Cut(entry.Name(), "-")
-		if checkpoint, err := strconv.ParseInt(number, 10, 64); err == nil && checkpoint > j.Checkpoint {
-			later = append(later, filepath.Join(j.Folder, entry.Name()))
-		} else if err == nil {
-			stale = append(stale, filepath.Join(j.Folder, entry.Name()))
+		number, name, _ := strings.Cut(entry.Name(), "-")
+		if checkpoint, err := strconv.ParseInt(number, 10, 64); err == nil && wanted(checkpoint, name) {
+			paths = append(paths, filepath.Join(j.Folder, entry.Name()))
 		}
 	}
+	return paths, err
+}
+
+// forget removes the files that the latest checkpoint has made needless.
+func (j *journal) forget() error {
+	stale, err := j.list(func(checkpoint int64, _ string) bool { return checkpoint <= j.Checkpoint })
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return later, j.Files.Remove(stale...)
+	return j.Files.Remove(stale...)
 }
 
 // undo takes back the changes after the checkpoint, the last first, so that it can be repeated after a crash.
@@ -113,7 +116,10 @@ func (s *sink) undo(ctx context.Context) error {
 	if err := s.journal.Files.MakeFolder(s.journal.Folder, vfs.Private); err != nil {
 		return err
 	}
-	paths, err := s.journal.forget()
+	paths, err := s.journal.list(func(checkpoint int64, _ string) bool { return checkpoint > s.journal.Checkpoint })
+	if err == nil {
+		err = s.journal.forget()
+	}
 	if err != nil {
 		return err
 	}
@@ -164,10 +170,18 @@ func (s *sink) putBack(ctx context.Context, former formerRows) error {
 		}
 		return run(append(statements, s.inserting(columns, s.onConflict(keys, columns[width:]), former.Rows, rowsEach)...))
 	})
-	if found := diagnostic.DiagnosticsOf(err); found != nil && !connector.IsPassing(err) {
-		return s.acceptStale(strings.TrimPrefix(found[0].Message, "table `"+s.definition.ID.Name+"`: "))
+	if diagnostic.DiagnosticsOf(err) != nil && !connector.IsPassing(err) {
+		return s.acceptStale(s.causeOf(err))
 	}
 	return err
+}
+
+// causeOf returns the text of a failure without the table's name.
+func (s *sink) causeOf(err error) string {
+	if found := diagnostic.DiagnosticsOf(err); found != nil {
+		return strings.TrimPrefix(found[0].Message, "table `"+s.definition.ID.Name+"`: ")
+	}
+	return err.Error()
 }
 
 // restoreEmptyBytes follows gob, which decodes no bytes as nil. A driver takes that for NULL.

@@ -2,9 +2,12 @@ package jdbc
 
 import (
 	"bytes"
+	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +52,69 @@ func (mySQL) mayPass(err error) (answered, passes bool) {
 	}
 	// These are too many connections, a shutdown, a lock wait, a deadlock, a former primary and a killed or idle connection.
 	return true, slices.Contains([]uint16{1040, 1053, 1205, 1213, 1290, 1836, 1927, 4031}, answer.Number)
+}
+
+// xa spells a statement of a distributed transaction, which outlives its connection once it is prepared.
+func xa(verb, name string) string { return fmt.Sprintf("XA %s X'%x'", verb, name) }
+
+func (mySQL) transactionStatements(name string) (begin, commit, rollback string) {
+	return xa("START", name), xa("COMMIT", name), xa("ROLLBACK", name)
+}
+
+func (mySQL) prepare(ctx context.Context, conn *sql.Conn, name string) (receipt string, err error) {
+	if _, err = conn.ExecContext(ctx, xa("END", name)); err == nil {
+		_, err = conn.ExecContext(ctx, xa("PREPARE", name))
+	}
+	return name, err
+}
+
+func (mySQL) settle(ctx context.Context, conn *sql.Conn, receipt string) (outcome, error) {
+	return wasCommitted, endPrepared(ctx, conn, "COMMIT", receipt)
+}
+
+func (mySQL) abandon(ctx context.Context, conn *sql.Conn, name string) error {
+	return endPrepared(ctx, conn, "ROLLBACK", name)
+}
+
+// endPrepared commits or rolls back a transaction, unless that is over. The server calls one unknown also while
+// its connection lasts, so the name is tried too.
+func endPrepared(ctx context.Context, conn *sql.Conn, verb, name string) error {
+	const unknownName, rolledBackAsEmpty, nameInUse = 1397, 1402, 1440
+	for _, verb := range []string{verb, "START", "END", "ROLLBACK"} {
+		_, err := conn.ExecContext(ctx, xa(verb, name))
+		answer, answered := errors.AsType[*mysql.MySQLError](err)
+		switch {
+		case answered && answer.Number == nameInUse:
+			return errStillOpen
+		case answered && (answer.Number == unknownName || answer.Number == rolledBackAsEmpty):
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+// checkUniqueKey refuses a MySQL table in which an upsert would only ever insert. PostgreSQL refuses such an upsert itself.
+func (s *sink) checkUniqueKey(ctx context.Context) error {
+	if s.address.MySQL == nil || len(s.keys) == 0 {
+		return nil
+	}
+	var name, definition string
+	// A view gives more columns, and does not tell its keys.
+	if s.pool.QueryRowContext(ctx, "SHOW CREATE TABLE "+s.name).Scan(&name, &definition) != nil {
+		return nil
+	}
+	// A column that is not written may be generated or have a default, but one that counts up never repeats.
+	countsUp := func(column string) bool {
+		return !slices.Contains(s.columns, column) && regexp.MustCompile(`(?m)^\s*`+regexp.QuoteMeta(column)+` .*AUTO_INCREMENT`).MatchString(definition)
+	}
+	for _, key := range regexp.MustCompile(`(?m)^\s*(?:PRIMARY|UNIQUE) KEY[^(]*(\(.*)`).FindAllStringSubmatch(definition, -1) {
+		if !slices.ContainsFunc(regexp.MustCompile("`(?:[^`]|``)+`").FindAllString(key[1], -1), countsUp) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s has no primary key or unique index on the columns that are written, so each update would add a row: "+
+		"give it one on %s, or leave out the PRIMARY KEY here", s.name, strings.Join(s.names(s.keys), ", "))
 }
 
 // respell gives the text of a MySQL value the meaning that Java's driver gives it. It returns nil for a NULL.

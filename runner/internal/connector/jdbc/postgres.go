@@ -3,6 +3,7 @@ package jdbc
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -117,6 +118,33 @@ func (postgres) mayPass(err error) (answered, passes bool) {
 	passing := []string{"080", "40", "53", "57P", "55P03", "25006"}
 	return true, slices.ContainsFunc(passing, func(start string) bool { return strings.HasPrefix(answer.Code, start) })
 }
+
+// transactionStatements has a constraint fail its row at once, and not a commit that a checkpoint has promised.
+func (postgres) transactionStatements(string) (begin, commit, rollback string) {
+	return "BEGIN; SET CONSTRAINTS ALL IMMEDIATE", "COMMIT", "ROLLBACK"
+}
+
+// prepare takes the transaction's number, and tries the question that settle will ask.
+func (postgres) prepare(ctx context.Context, conn *sql.Conn, _ string) (receipt string, err error) {
+	var status string
+	err = conn.QueryRowContext(ctx, "SELECT txid_current()::text, txid_status(txid_current())").Scan(&receipt, &status)
+	return receipt, err
+}
+
+func (postgres) settle(ctx context.Context, conn *sql.Conn, receipt string) (outcome, error) {
+	var status sql.NullString
+	err := conn.QueryRowContext(ctx, "SELECT txid_status($1::int8)", receipt).Scan(&status)
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok && answer.Code == "22023" {
+		return unknownOutcome, nil // The server has not come to that number, so it is another, or has lost its last work.
+	}
+	if status.String == "in progress" {
+		err = errStillOpen
+	}
+	return map[string]outcome{"committed": wasCommitted, "aborted": wasRolledBack}[status.String], err
+}
+
+// abandon has nothing to do, since a transaction ends with its connection.
+func (postgres) abandon(context.Context, *sql.Conn, string) error { return nil }
 
 func isRowChangedTwice(err error) bool {
 	answer, ok := errors.AsType[*pgconn.PgError](err)

@@ -1,13 +1,15 @@
 package jdbc
 
 import (
-	"bufio"
 	"context"
 	"encoding/gob"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/fsqlc/fsqlc/runner/connector"
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
@@ -16,18 +18,34 @@ import (
 type postponed struct {
 	file    vfs.ScratchFile
 	encoder *gob.Encoder
-	sets    int
 }
 
-func (p *postponed) add(files vfs.FS, set changeSet) (err error) {
+func (w *writer) postpone(_ context.Context, set changeSet) (err error) {
+	p := &w.postponed
 	if p.file == nil {
-		if p.file, err = files.Scratch(""); err != nil {
-			return err
+		if p.file, err = w.options.Files.Scratch(""); err != nil {
+			return connector.Failure(w.definition, err)
 		}
 		p.encoder = gob.NewEncoder(p.file)
 	}
-	p.sets++
-	return p.encoder.Encode(set)
+	return connector.Failure(w.definition, p.encoder.Encode(set))
+}
+
+func (p *postponed) content() io.Reader { return io.NewSectionReader(p.file, 0, math.MaxInt64) }
+
+func eachSet(content io.Reader, take func(changeSet) error) error {
+	for decoder := gob.NewDecoder(content); ; {
+		var set changeSet
+		if err := decoder.Decode(&set); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return refusal{fmt.Errorf("reading the rows that wait for their commit: %w", err)}
+		}
+		restoreEmptyBytes(slices.Concat(set.Deleted, set.Written))
+		if err := take(set); err != nil {
+			return err
+		}
+	}
 }
 
 func (p *postponed) discard() (err error) {
@@ -40,22 +58,11 @@ func (p *postponed) discard() (err error) {
 
 // writePostponed makes all the changes in one transaction, so that a crash leaves only final rows.
 func (w *writer) writePostponed(ctx context.Context) error {
-	if w.postponed.sets == 0 {
+	if w.postponed.file == nil {
 		return nil
 	}
 	err := w.execute(ctx, func(rowsEach int, run runStatements) error {
-		decoder := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(w.postponed.file, 0, math.MaxInt64)))
-		for range w.postponed.sets {
-			var set changeSet
-			if err := decoder.Decode(&set); err != nil {
-				return err
-			}
-			restoreEmptyBytes(slices.Concat(set.Deleted, set.Written))
-			if err := run(w.statements(set, rowsEach)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return eachSet(w.postponed.content(), func(set changeSet) error { return run(w.statements(set, rowsEach)) })
 	})
 	if err != nil {
 		return err

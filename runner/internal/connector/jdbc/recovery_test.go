@@ -3,9 +3,12 @@
 package jdbc_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,7 +23,7 @@ import (
 )
 
 func journaled(table *relplan.Table, folder string, checkpoint int64) connector.SinkSpec {
-	return connector.SinkSpec{Table: table, Journal: &connector.Journal{Files: vfs.Local(), Folder: folder, Checkpoint: checkpoint}}
+	return connector.SinkSpec{Env: connector.Env{Checkpointing: true}, Table: table, Identity: rand.Text(), Journal: &connector.Journal{Files: vfs.Local(), Folder: folder, Checkpoint: checkpoint}}
 }
 
 func TestARestartPutsTheTableBackAsItWasAtTheCheckpoint(t *testing.T) {
@@ -49,6 +52,92 @@ func TestARestartPutsTheTableBackAsItWasAtTheCheckpoint(t *testing.T) {
 			t.Errorf("the journal still has %v: %v", left, err)
 		}
 	})
+}
+
+// The journal fails at each of its operations in turn, before or after that has taken effect.
+func TestATableWithoutAKeyGetsEachRowOnceWhereverACommitFails(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		s.createEveryType("")
+		table := s.table(ct.EveryType, nil, "sink.buffer-flush.max-rows=2")
+		for failing, committed := 0, false; !committed; failing++ {
+			s.exec("DELETE FROM @")
+			spec, left := journaled(table, t.TempDir(), 0), -1
+			spec.Journal.Files = vfs.Intercept(vfs.Local(), func(vfs.Operation, string) error {
+				if left--; left == -1 {
+					return syscall.EIO
+				}
+				return nil
+			})
+			crashed := ct.OpenInsert(t, spec, 2, nil)
+			crashed.Write(0, ct.EveryTypeRows()...)
+			crashed.Write(1, ct.EveryTypeRows()...)
+			prepared := crashed.Prepare(connector.Barrier{})
+			crashed.Write(1, `{"id":100}`, `{"id":101}`)
+			crashed.Prepare(connector.Barrier{})
+			ct.Equal(t, ct.Rows(t, table))
+			if left = failing - 1; failing > 0 {
+				committed = crashed.Sink.Commit(t.Context(), prepared) == nil
+			}
+			crashed.Close()
+
+			spec.Journal = &connector.Journal{Files: vfs.Local(), Folder: spec.Journal.Folder, Checkpoint: 1}
+			for range 2 {
+				ct.Check(t, reopen(t, spec, prepared))
+			}
+			ct.SameSet(t, ct.Rows(t, table), ct.Lines(ct.Batch(t, ct.Schema(t, ct.EveryType), slices.Repeat(ct.EveryTypeRows(), 2)...))...)
+			spec.Journal.Folder = t.TempDir()
+			ct.Fails(t, reopen(t, spec, prepared), "not yet committed", "--allow-non-restored-state")
+		}
+	})
+}
+
+// reopen tries again after a passing fault, as the runner does.
+func reopen(t *testing.T, spec connector.SinkSpec, restored [][]byte) error {
+	for {
+		sink, err := builtin.Registry().NewSink(spec)
+		ct.Check(t, err)
+		_, err = sink.Open(t.Context(), 1, restored)
+		if ct.Check(t, sink.Close()); !connector.IsPassing(err) {
+			return err
+		}
+	}
+}
+
+func TestABoundedJobThatFailsLeavesNoRowInATableWithoutAKey(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		s.exec("CREATE TABLE @ (n INT)")
+		spec := connector.SinkSpec{Table: s.table("n INT", nil, "sink.buffer-flush.max-rows=1"), Bounded: true}
+		failed := ct.OpenInsert(t, spec, 1, nil)
+		failed.Write(0, `{"n":1}`, `{"n":2}`)
+		failed.Close()
+		again := ct.OpenInsert(t, spec, 1, nil)
+		again.Write(0, `{"n":1}`)
+		prepared := again.Checkpoint(connector.Barrier{EndOfInput: true})
+		again.Close()
+		ct.Equal(t, ct.Rows(t, spec.Table), "+I[1]")
+		for _, want := range []bool{true, false} {
+			sink, err := builtin.Registry().NewSink(spec)
+			ct.Check(t, err)
+			if holds, err := sink.(connector.Appender).StillHolds(t.Context(), prepared); holds != want || err != nil {
+				t.Errorf("the table holds the rows: %v, %v", holds, err)
+			}
+			s.exec("DELETE FROM @")
+		}
+	})
+}
+
+func TestAnUpsertIntoMySQLNeedsAKeyThere(t *testing.T) {
+	for columns, refused := range map[string]bool{
+		"k INT": true, "id INT AUTO_INCREMENT PRIMARY KEY, k INT": true, "id INT AUTO_INCREMENT PRIMARY KEY, k INT UNIQUE": false,
+	} {
+		s := onMariaDB(t)
+		s.exec("CREATE TABLE @ (" + columns + ")")
+		if err := reopen(t, connector.SinkSpec{Table: s.table("k INT", []string{"k"})}, nil); refused {
+			ct.Fails(t, err, "each update would add a row")
+		} else {
+			ct.Check(t, err)
+		}
+	}
 }
 
 func TestChangesThatCannotBeTakenBackAreRefusedWithAWayOn(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 )
 
 // sink writes rows as they come. With a primary key it upserts and deletes, and a restart first takes back
-// what came after the checkpoint.
+// what came after the checkpoint. Without one it serves only a job that would never commit.
 type sink struct {
 	*database
 	env         connector.Env
@@ -21,7 +21,7 @@ type sink struct {
 	maxRows     int
 	interval    time.Duration
 	retries     int64
-	// journal is nil where the table has no key or the job cannot resume.
+	// journal is nil where the job cannot resume.
 	journal *journal
 	// postpones says that writers keep their changes until the job's end.
 	postpones bool
@@ -48,10 +48,13 @@ func newSink(spec connector.SinkSpec) (connector.Sink, error) {
 			s.others = append(s.others, ordinal)
 		}
 	}
-	if spec.Journal != nil && len(s.keys) > 0 {
+	if spec.Journal != nil && (spec.Checkpointing || len(s.keys) == 0 && spec.Bounded) {
 		s.journal = &journal{Journal: *spec.Journal}
 	}
-	s.postpones = spec.Bounded && spec.Journal == nil && len(s.keys) > 0 && (spec.Changelog.Has(types.Delete) || spec.Changelog.Has(types.UpdateBefore))
+	if len(s.keys) == 0 && (spec.Bounded || spec.Checkpointing) {
+		return &appendSink{sink: s, identity: spec.Identity, committed: spec.Committed, loads: map[int64]*load{}}, s.options.Err()
+	}
+	s.postpones = spec.Bounded && s.journal == nil && (spec.Changelog.Has(types.Delete) || spec.Changelog.Has(types.UpdateBefore))
 	return s, s.options.Err()
 }
 
@@ -62,17 +65,22 @@ func (s *sink) Commit(context.Context, [][]byte) error {
 		return nil
 	}
 	s.journal.Checkpoint++
-	_, err := s.journal.forget()
-	return connector.Failure(s.definition, err)
+	return connector.Failure(s.definition, s.journal.forget())
 }
 
 func (s *sink) Open(ctx context.Context, parallelism int, _ [][]byte) ([]connector.Writer, error) {
 	if err := s.open(ctx, s.all); err != nil {
 		return nil, s.failure(err)
 	}
+	if err := s.checkUniqueKey(ctx); err != nil {
+		return nil, s.failure(err)
+	}
 	writers := make([]connector.Writer, parallelism)
 	for i := range writers {
 		w := &writer{sink: s, positions: map[string]int{}}
+		if w.pass = w.writeNow; s.postpones {
+			w.pass = w.postpone
+		}
 		if writers[i] = w; s.journal != nil {
 			w.noted, w.nextCheckpoint = map[string]struct{}{}, s.journal.Checkpoint+1
 		}
@@ -86,6 +94,8 @@ func (s *sink) Open(ctx context.Context, parallelism int, _ [][]byte) ([]connect
 // writer keeps the last change of each key until it flushes.
 type writer struct {
 	*sink
+	// pass takes the buffered changes.
+	pass      func(context.Context, changeSet) error
 	changes   []change
 	positions map[string]int
 	bytes     int
@@ -167,8 +177,7 @@ func (w *writer) Flush(ctx context.Context) error {
 	return w.empty(ctx)
 }
 
-// empty passes the buffered changes on, to the table or to those that are postponed.
-func (w *writer) empty(ctx context.Context) (err error) {
+func (w *writer) empty(ctx context.Context) error {
 	if len(w.changes) == 0 {
 		return nil
 	}
@@ -178,15 +187,15 @@ func (w *writer) empty(ctx context.Context) (err error) {
 	if len(w.noted) > maxNotedKeys {
 		clear(w.noted)
 	}
-	if set := w.buffered(); w.postpones {
-		err = connector.Failure(w.definition, w.postponed.add(w.options.Files, set))
-	} else {
-		err = w.execute(ctx, func(rowsEach int, run runStatements) error { return run(w.statements(set, rowsEach)) })
-	}
+	err := w.pass(ctx, w.buffered())
 	clear(w.changes)
 	clear(w.positions)
 	w.changes, w.bytes = w.changes[:0], 0
 	return err
+}
+
+func (w *writer) writeNow(ctx context.Context, set changeSet) error {
+	return w.execute(ctx, func(rowsEach int, run runStatements) error { return run(w.statements(set, rowsEach)) })
 }
 
 type runStatements func([]*statement) error

@@ -113,6 +113,30 @@ func (s *sink) producerOptions() []kgo.Opt {
 
 func (*sink) External() bool { return true }
 
+// Appends is false too for a sink without transactions, which does not know where its messages are.
+func (s *sink) Appends() bool { return !s.upsert && s.prefix != "" }
+
+// StillHolds reports whether the topics are still the same.
+func (s *sink) StillHolds(ctx context.Context, prepared [][]byte) (bool, error) {
+	transactions, err := decodeTransactions(prepared)
+	if err != nil {
+		return false, connector.Failure(s.spec.Table, err)
+	}
+	client, err := s.client.connect()
+	if err != nil {
+		return false, connector.Failure(s.spec.Table, err)
+	}
+	defer client.Close()
+	for _, t := range transactions {
+		for _, written := range t.Spans {
+			if id, exists, err := (admin{client}).topicID(ctx, written.Topic); !exists || err != nil || !isSameTopic(id, written.TopicID) {
+				return false, s.failure("looking for the messages of an earlier run", err)
+			}
+		}
+	}
+	return true, nil
+}
+
 func (s *sink) failure(doing string, err error) error {
 	return connector.Failure(s.spec.Table, s.client.failed(doing, err))
 }

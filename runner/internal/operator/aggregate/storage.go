@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/fsqlc/fsqlc/catalog/function"
+	"github.com/fsqlc/fsqlc/runner/internal/operator"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
@@ -37,7 +38,7 @@ func (s *storage) word() int {
 	return s.words - 1 - s.call.offset
 }
 
-func (s *storage) Fail(err error) { s.table.Fail(err) }
+func (s *storage) Fail(err error) { s.table.Fail(operator.Failf("%v", err)) }
 
 func keyOf(group function.Group) state.Key { return state.Key(group.Key) }
 

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
@@ -9,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/plan/eval"
 	"github.com/fsqlc/fsqlc/relplan"
+	"github.com/fsqlc/fsqlc/runner/internal/operator"
 	"github.com/fsqlc/fsqlc/runner/internal/operator/over"
 )
 
@@ -54,7 +54,7 @@ type ntile struct {
 
 func (n *ntile) begin(int) error {
 	if n.buckets.IsNull(0) || n.buckets.Ints[0] <= 0 {
-		return errors.New("NTILE needs at least one bucket")
+		return operator.Failf("NTILE needs at least one bucket")
 	}
 	return nil
 }

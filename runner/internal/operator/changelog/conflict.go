@@ -2,7 +2,6 @@ package changelog
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (r *conflictResolver) settle(key state.Key, time int64) error {
 	live := r.liveRows(key, written, time)
 	switch {
 	case len(live) > 1 && r.sink.OnConflict.Action == ast.FailOnConflict:
-		return fmt.Errorf("two rows for `%s` have the primary key %s, and the INSERT says ON CONFLICT DO ERROR",
+		return operator.Failf("two rows for `%s` have the primary key %s, and the INSERT says ON CONFLICT DO ERROR",
 			r.sink.Target.Table.ID.Name, r.keyText(live[0]))
 	case len(live) == 0 && written != nil:
 		r.emit(types.Delete, written)

@@ -67,5 +67,5 @@ func (f *fromChangelog) Process(_ int, batch *vec.Batch) error {
 }
 
 func (f *fromChangelog) unknown(code string) error {
-	return fmt.Errorf("FROM_CHANGELOG gets the code %s, and knows only %s", code, strings.Join(slices.Sorted(maps.Keys(f.Kinds)), ", "))
+	return operator.Failf("FROM_CHANGELOG gets the code %s, and knows only %s", code, strings.Join(slices.Sorted(maps.Keys(f.Kinds)), ", "))
 }

@@ -96,9 +96,13 @@ func (j *interval) Process(side int, batch *vec.Batch) error {
 			others.EditWords(m.entry)[0] = 1
 		}
 		lastMatch := timeOf(row) + j.reach[side]
-		if lastMatch < now || !j.canMatch(side, batch, row) {
-			if len(matches) == 0 && j.padded[side] {
+		if canMatch := j.canMatch(side, batch, row); lastMatch < now || !canMatch {
+			switch {
+			case len(matches) > 0:
+			case j.padded[side]:
 				j.emitAlone(types.Insert, row)
+			case canMatch && timeOf(row) < now:
+				j.ctx.Late(side, batch, int(row))
 			}
 			return
 		}

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -217,13 +216,13 @@ func (m *automaton) resumeAt(match attempt) (int, error) {
 	}
 	resume, end := match.rows(m.termOf(m.spec.SkipVariable))
 	if resume == end {
-		return 0, fmt.Errorf("AFTER MATCH cannot skip to %s, which took no row in a match", m.spec.SkipVariable)
+		return 0, operator.Failf("AFTER MATCH cannot skip to %s, which took no row in a match", m.spec.SkipVariable)
 	}
 	if m.spec.Skip == relplan.SkipToLast {
 		resume = end - 1
 	}
 	if resume == match.start {
-		return 0, fmt.Errorf("AFTER MATCH cannot skip to %s, which is the first row of a match and would repeat it", m.spec.SkipVariable)
+		return 0, operator.Failf("AFTER MATCH cannot skip to %s, which is the first row of a match and would repeat it", m.spec.SkipVariable)
 	}
 	return resume, nil
 }

@@ -24,6 +24,7 @@ type byTime struct {
 	queue   *state.Sorted
 	timers  *state.Timers
 	encoded []byte
+	freed   freedRanges
 
 	// inbox takes the rows that are ahead of the watermark, and peers has where each partition first is among those of one time.
 	inbox  *state.Inbox
@@ -59,6 +60,11 @@ func newByTime(p *partitions, attribute types.TimeAttribute, reach int64) *byTim
 }
 
 func (o *byTime) slidesByTime() bool { return o.reach != unbounded && !o.group.Frame.Rows }
+
+func (o *byTime) Start() error {
+	o.freed.before = o.ctx.Watermark()
+	return nil
+}
 
 func (o *byTime) Process(_ int, batch *vec.Batch) error {
 	if !o.eventTime {
@@ -162,8 +168,10 @@ func (o *byTime) isLate(key state.Key, time int64) bool {
 	if o.reach == unbounded {
 		return time <= o.ctx.Watermark()
 	}
-	progress := o.progress.Get(key)
-	return progress != nil && progress[hasFired] != 0 && time <= progress[lastFired]
+	if progress := o.progress.Get(key); progress != nil && progress[hasFired] != 0 {
+		return time <= progress[lastFired]
+	}
+	return o.slidesByTime() && o.freed.mayReach(o.keys.Bytes(key), time)
 }
 
 func (o *byTime) enqueue(key state.Key, time int64, encoded []byte) {
@@ -206,6 +214,9 @@ func (o *byTime) noteFired(key state.Key, time int64) {
 	progress, _ := o.progress.Edit(key)
 	progress[lastFired], progress[hasFired] = time, 1
 	if o.slidesByTime() && (progress[willEmpty] == 0 || progress[emptyAt] <= time) {
+		if last := o.frame.Last(key); last != 0 && o.eventTime {
+			o.freed.note(o.keys.Bytes(key), o.frame.Words(last)[0]+o.reach)
+		}
 		o.keys.Clear(key)
 	}
 }

@@ -134,6 +134,18 @@ func TestLateRows(t *testing.T) {
 	}
 }
 
+func TestARowWhoseRangeWasFreedIsLate(t *testing.T) {
+	h := operatortest.New(t, over.New, nil, node(t, types.Rowtime, false, 10, sum))
+	h.Push(row{0, 1, 5})
+	h.Watermark(0, 100)
+	h.Push(row{0, 2, 15}, row{1, 4, 15}, row{0, 8, 16})
+	h.Watermark(0, 200)
+	h.Expect("+I[0, 1, 5, 1]", "+I[1, 4, 15, 4]", "+I[0, 8, 16, 8]")
+	h.Restart()
+	h.Push(row{1, 16, 20})
+	connectortest.Equal(t, h.Late, "+I[0, 2, 15]", "+I[1, 16, 20]")
+}
+
 func TestRangeOfProcessingTime(t *testing.T) {
 	h := operatortest.New(t, over.New, nil, node(t, types.Proctime, false, 10, sum))
 	h.Push(row{0, 1, nil}, row{0, 2, nil})

@@ -1,7 +1,6 @@
 package over
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/fsqlc/fsqlc/ast/source"
@@ -9,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/plan/eval"
+	"github.com/fsqlc/fsqlc/runner/internal/operator"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
@@ -82,7 +82,7 @@ func (l *lag) step(key state.Key, _ bool, results []*vec.Vector, row int) error 
 	value, offset, fallback, out := args[0], args[1].Ints[0], args[2], results[l.column]
 	switch {
 	case args[1].IsNull(0) || offset < 0:
-		return errors.New("on a stream, the offset of LAG cannot be NULL or negative")
+		return operator.Failf("on a stream, the offset of LAG cannot be NULL or negative")
 	case offset == 0:
 		out.Set(row, value, 0)
 		return nil
