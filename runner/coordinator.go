@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,10 +27,13 @@ type coordinator struct {
 	reading int
 }
 
+const coordinatorName = "the coordinator"
+
 // cut is what each subtask of each node reported at one barrier.
 type cut map[*graph.Node][]task.Part
 
 func (c *coordinator) run(ctx context.Context) error {
+	c.awaitTurn(coordinatorName)
 	for _, t := range c.tasks {
 		if t.IsSource() {
 			c.reading++
@@ -43,7 +47,13 @@ func (c *coordinator) run(ctx context.Context) error {
 		}
 	}
 	due := c.after(c.config.interval)
-	for c.reading > 0 {
+	for c.reading > 0 && ctx.Err() == nil {
+		// The end of a source comes before a stop, so that a job which has read everything finishes.
+		if len(c.events) > 0 {
+			<-c.events
+			c.reading--
+			continue
+		}
 		select {
 		case <-c.events:
 			c.reading--
@@ -65,8 +75,10 @@ func (c *coordinator) run(ctx context.Context) error {
 		case <-c.options.Stop:
 			return c.end(ctx)
 		case <-ctx.Done():
-			return ctx.Err()
 		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	return c.end(ctx)
 }
@@ -104,9 +116,10 @@ func (c *coordinator) end(ctx context.Context) error {
 // checkpoint takes one, and reports whether all input had ended by then.
 func (c *coordinator) checkpoint(ctx context.Context, last bool) (finished bool, err error) {
 	began := time.Now()
+	c.awaitTurn(coordinatorName)
 	parts, err := c.cutStreams(ctx, task.Barrier{Last: last, Snapshot: c.folder != nil})
-	if err != nil {
-		return false, err
+	if c.awaitTurn(coordinatorName); err != nil || ctx.Err() != nil {
+		return false, cmp.Or(ctx.Err(), err)
 	}
 	finished = !slices.ContainsFunc(c.withRole(graph.Source), func(n *node) bool { return !parts.progress(n, c.graph).Finished })
 	if c.folder != nil {

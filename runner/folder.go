@@ -78,6 +78,7 @@ func (j *Job) openFolder(ctx context.Context) (err error) {
 			return err
 		}
 		j.atEnd(j.folder.Close)
+		j.folder.AwaitTurn = j.awaitTurn
 		j.identity, j.restored = j.folder.Job, j.folder.Latest
 		if err := j.weighLatest(ctx); err != nil {
 			return err

@@ -52,7 +52,8 @@ type Job struct {
 	weighed, started, hasCheckpoint, committed bool
 	attempt
 
-	progress progress
+	awaitTurn func(who string)
+	progress  progress
 	// settling takes the requests of Settle, and ended is closed when Run returns.
 	settling chan chan error
 	ended    chan struct{}
@@ -108,6 +109,7 @@ func NewJob(plan *execnode.Plan, options Options) (*Job, error) {
 	j := &Job{plan: plan, options: options.withDefaults(), byGraph: map[*graph.Node]*node{}}
 	j.stored = sync.OnceValues(func() (*storedPlan, error) { return store(plan) })
 	j.prepare = sync.OnceValue(func() error { return j.withoutSecrets(guarded("the job", j.locate)) })
+	j.awaitTurn = operator.TurnsOf(j.options.Clock)
 	j.settling, j.ended = make(chan chan error), make(chan struct{})
 	for _, n := range plan.Nodes {
 		if err := n.Check(); err != nil {
@@ -213,7 +215,11 @@ func (j *Job) run(ctx context.Context) error {
 	if err := j.openFolder(ctx); err != nil {
 		return err
 	}
-	events := make(chan task.Event)
+	var subtasks int
+	for _, chain := range j.graph.Chains {
+		subtasks += chain[0].Parallelism
+	}
+	events := make(chan task.Event, task.EventsPerTask*subtasks)
 	tasks, err := j.buildTasks(running, events)
 	if err != nil {
 		return err
@@ -241,6 +247,7 @@ func (j *Job) run(ctx context.Context) error {
 	}
 	c := &coordinator{Job: j, tasks: tasks, events: events}
 	group.Go(func() error { return guarded("a checkpoint", func() error { return c.run(running) }) })
+	defer j.awaitTurn("the job")
 	return group.Wait()
 }
 

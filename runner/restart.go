@@ -94,9 +94,14 @@ func (j *Job) waitUntil(ctx context.Context, at time.Time) bool {
 	defer stop()
 	select {
 	case <-ring:
-		return true
 	case <-j.options.Stop:
 	case <-ctx.Done():
 	}
-	return false
+	j.awaitTurn("the job")
+	select {
+	case <-j.options.Stop:
+		return false
+	default:
+		return ctx.Err() == nil
+	}
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,6 +29,12 @@ func (j *Job) restore(ctx context.Context) error {
 	j.keepJournals()
 	j.limitMemory()
 	group, ctx := errgroup.WithContext(ctx)
+	start := func(who string, work func() error) {
+		group.Go(func() error {
+			j.awaitTurn(who)
+			return guarded(who, work)
+		})
+	}
 	for _, n := range j.nodes {
 		// The first release stored 0 for the watermark of a source.
 		if n.saved == nil || n.Stores == nil && n.saved.Watermark == 0 {
@@ -35,14 +42,15 @@ func (j *Job) restore(ctx context.Context) error {
 		}
 		n.Restored = task.Progress{Watermark: j.restoredWatermark(n.saved.Watermark), Finished: n.saved.Finished}
 		for subtask := range n.Stores {
-			group.Go(func() error { return guarded("a restore", func() error { return j.restoreSubtask(ctx, n, subtask) }) })
+			start(fmt.Sprint("restore ", subtask+1, " of ", n.Name()), func() error { return j.restoreSubtask(ctx, n, subtask) })
 		}
 		if n.earlier != nil {
 			j.note("migrated", "the state of %s is migrated", n.Name())
 		} else if n.log != nil {
-			group.Go(func() error { return n.log.Inherit(j.restored, n.saved) })
+			start("the copy of the runs of "+n.Name(), func() error { return n.log.Inherit(j.restored, n.saved) })
 		}
 	}
+	defer j.awaitTurn("the job")
 	return group.Wait()
 }
 

@@ -9,11 +9,15 @@ import (
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"testing/cryptotest"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,7 +47,10 @@ var simulatedJobs = slices.DeleteFunc(slices.Sorted(maps.Keys(statefulJobs)), fu
 	return strings.Contains(statefulJobs[name], "CREATE TABLE")
 })
 
-var simulatedPlans sync.Map
+var (
+	simulatedPlans sync.Map
+	simulatedTime  = time.UnixMilli(2e12)
+)
 
 // planOf returns a statement set that writes the changes of each job to a folder of its name.
 func planOf(t *testing.T, jobs []string, options string) *execnode.Plan {
@@ -77,12 +84,12 @@ type simulation struct {
 	oneReader bool
 	input     []string
 	disk      *runnertest.Disk
-	clock     *runner.ManualClock
+	clock     *runnertest.Scheduler
 	story     []string
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
-	s := &simulation{T: t, Rand: rand.New(rand.NewPCG(seed, 15)), clock: runner.NewManualClock(time.UnixMilli(2e12))}
+	s := &simulation{T: t, Rand: rand.New(rand.NewPCG(seed, 15))}
 	var jobs []string
 	for _, i := range s.Perm(len(simulatedJobs))[:1+s.IntN(2)] {
 		jobs = append(jobs, simulatedJobs[i])
@@ -111,7 +118,7 @@ func (s *simulation) reset() runner.Options {
 	for i, content := range s.input {
 		check(s.T, vfs.WriteFile(s.disk, fmt.Sprintf("/in/%03d", i), vfs.Shared, []byte(content)))
 	}
-	return runner.Options{Variables: map[string]string{"ORDERS": "/in"}, Files: s.disk, Clock: s.clock}
+	return runner.Options{Variables: map[string]string{"ORDERS": "/in"}, Files: s.disk}
 }
 
 // output counts the rows that the published changes leave in each table.
@@ -138,9 +145,15 @@ var errPowerCut = errors.New("the power is cut")
 // stands for the moment when a change has taken effect.
 type faults struct {
 	mutex   sync.Mutex
-	planned map[string]error
+	planned map[moment]error
 	counts  map[vfs.Operation]int
 	cut     bool
+}
+
+// moment is the nth operation of a kind.
+type moment struct {
+	vfs.Operation
+	nth int
 }
 
 const afterwards vfs.Operation = "the end of a change"
@@ -152,7 +165,7 @@ func (f *faults) intercept(operation vfs.Operation, _ string) error {
 		return errPowerCut
 	}
 	f.counts[operation]++
-	err := f.planned[fmt.Sprint(operation, " ", f.counts[operation])]
+	err := f.planned[moment{operation, f.counts[operation]}]
 	f.cut = errors.Is(err, errPowerCut)
 	return err
 }
@@ -164,20 +177,27 @@ func (f *faults) cutPower() {
 }
 
 func (s *simulation) planFaults() *faults {
-	f := &faults{planned: map[string]error{}, counts: map[vfs.Operation]int{}}
+	f := &faults{planned: map[moment]error{}, counts: map[vfs.Operation]int{}}
 	for range s.IntN(5) {
 		operation := oneOf(s.Rand, afterwards, afterwards, vfs.OpPut, vfs.OpPublish, vfs.OpRemove, vfs.OpWrite, vfs.OpSync, vfs.OpStage,
 			vfs.OpRead, vfs.OpOpen, vfs.OpStat, vfs.OpList, vfs.OpCopy)
-		f.planned[fmt.Sprint(operation, " ", 1+s.IntN(oneOf(s.Rand, 4, 12, 40)))] = oneOf[error](s.Rand, errPowerCut, syscall.EIO, syscall.EIO)
+		f.planned[moment{operation, 1 + s.IntN(oneOf(s.Rand, 4, 12, 40))}] = oneOf[error](s.Rand, errPowerCut, syscall.EIO, syscall.EIO)
 	}
 	return f
 }
 
 // live runs one process of the job, until it finishes, is stopped or loses power. It reports whether it has finished.
-func (s *simulation) live(options runner.Options, f *faults) bool {
-	pacer, stop, ended := runnertest.NewPacer(), make(chan struct{}), make(chan struct{})
+func (s *simulation) live(options runner.Options, f *faults) (finished bool, _ error) {
+	pacer, stop := runnertest.NewPacer(), make(chan struct{})
 	pacer.OneReader, s.disk.AfterChange = s.oneReader, func() error { return f.intercept(afterwards, "") }
-	options.Files, options.Connectors, options.Stop = vfs.Intercept(s.disk, f.intercept), pacer.Registry(), stop
+	options.Connectors, options.Stop, options.Clock = pacer.Registry(), stop, s.clock
+	options.Files = vfs.Intercept(s.disk, func(operation vfs.Operation, path string) error {
+		// Others may run between the steps of a checkpoint or a commit. Nobody holds a lock at these.
+		if operation == vfs.OpPut || operation == vfs.OpPublish || operation == vfs.OpSync {
+			s.clock.AwaitTurn(string(operation))
+		}
+		return f.intercept(operation, path)
+	})
 	options.CheckpointDir, options.BatchRows = "/checkpoints", oneOf(s.Rand, 1, 3, 1024)
 	options.Settings = settings.Settings{
 		settings.Parallelism.Name: fmt.Sprint(1 + s.IntN(4)), settings.StateMemory.Name: oneOf(s.Rand, "1", "8 kb", "1 gb", "1 gb", "1 gb"),
@@ -196,17 +216,24 @@ func (s *simulation) live(options runner.Options, f *faults) bool {
 	s.story = append(s.story, fmt.Sprint(options.Settings, " batch ", options.BatchRows, " steps ", steps, " stops ", stops, " faults ", f.planned))
 
 	job, err := runner.NewJob(s.plan, options)
-	check(s.T, err)
+	if err != nil {
+		return false, err
+	}
 	ctx, kill := context.WithCancel(s.Context())
 	defer kill()
+	hasEnded := false
 	go func() {
-		defer close(ended)
+		s.clock.AwaitTurn("the job")
 		err = job.Run(ctx)
+		s.clock.AwaitTurn("the job")
+		hasEnded = true
 	}()
 	for i, batches := range steps {
-		if pacer.Allow(batches, ended); i < len(steps)-1 {
+		pacer.Allow(batches)
+		if s.clock.Await("the user", func() bool { return hasEnded || pacer.AllWait() }); i < len(steps)-1 {
 			s.clock.Set(s.clock.Now().Add(time.Duration(batches) * time.Second))
 			_ = job.Settle(ctx) // It fails where the job does.
+			s.clock.AwaitTurn("the user")
 		}
 	}
 	if stops {
@@ -215,34 +242,69 @@ func (s *simulation) live(options runner.Options, f *faults) bool {
 		f.cutPower()
 		kill()
 	}
-	<-ended
+	s.clock.Await("the user", func() bool { return hasEnded })
 	if s.disk.AfterChange = nil; f.cut {
-		s.disk.LosePower(rand.New(rand.NewPCG(uint64(len(s.story)), 0)).IntN)
+		s.disk.LosePower(s.IntN)
 	}
 	// An I/O error ends only a job that is being stopped.
 	if err != nil && !errors.Is(err, context.Canceled) && !strings.Contains(err.Error(), errPowerCut.Error()) && !connector.IsPassing(err) {
-		s.Fatalf("%v\n%s", err, strings.Join(s.story, "\n"))
+		return false, err
 	}
 	outcome := job.Report().Outcome
-	return err == nil && (outcome == runner.Finished || outcome == runner.AlreadyFinished)
+	return err == nil && (outcome == runner.Finished || outcome == runner.AlreadyFinished), nil
+}
+
+// liveToTheEnd runs the job again and again.
+func (s *simulation) liveToTheEnd(options runner.Options) (err error) {
+	for finished := false; !finished && err == nil; {
+		if finished, err = s.live(options, s.planFaults()); len(s.story) > 500 {
+			return errors.New("the job gets no further")
+		}
+	}
+	return err
+}
+
+// simulate returns the turns that the goroutines of a seed have taken.
+func simulate(t *testing.T, seed uint64) []string {
+	s := newSimulation(t, seed)
+	cryptotest.SetGlobalRandom(t, seed)
+	undisturbed := s.reset()
+	undisturbed.Clock = runner.NewManualClock(simulatedTime)
+	_, err := runner.Run(t.Context(), s.plan, undisturbed)
+	check(t, err)
+	want, options := s.output(), s.reset()
+	synctest.Test(t, func(t *testing.T) {
+		s.T, s.clock = t, runnertest.NewScheduler(simulatedTime, rand.New(rand.NewPCG(seed, 16)))
+		if stuck := s.clock.Run(func() { err = s.liveToTheEnd(options) }); stuck != nil || err != nil {
+			t.Fatalf("%v\n%s", errors.Join(stuck, err), strings.Join(s.story, "\n"))
+		}
+		if diff := cmp.Diff(want, s.output()); diff != "" {
+			t.Errorf("the output differs (-want +got):\n%s\n%s", diff, strings.Join(s.story, "\n"))
+		}
+	})
+	return s.clock.Trace
+}
+
+func forEachSeed(t *testing.T, count uint64, test func(t *testing.T, seed uint64)) {
+	// Only one goroutine runs at a time, and a seed leaves little but garbage.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, seed) })
+	}
 }
 
 func TestSimulatedFaultsLeaveTheOutputOfAnUndisturbedRun(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			s := newSimulation(t, seed)
-			_, err := runner.Run(t.Context(), s.plan, s.reset())
-			check(t, err)
-			want, options := s.output(), s.reset()
-			for !s.live(options, s.planFaults()) {
-				if len(s.story) > 500 {
-					t.Fatalf("the job gets no further\n%s", strings.Join(s.story, "\n"))
-				}
+	forEachSeed(t, *seeds, func(t *testing.T, seed uint64) { simulate(t, seed) })
+}
+
+func TestASeedOfTheSimulationRepeatsTurnByTurn(t *testing.T) {
+	forEachSeed(t, *seeds/4, func(t *testing.T, seed uint64) {
+		first, again := simulate(t, seed), simulate(t, seed)
+		for i := range max(len(first), len(again)) {
+			if i == min(len(first), len(again)) || first[i] != again[i] {
+				t.Fatalf("after %q come\n%q, and the second time\n%q", first[max(i-12, 0):i], first[i:min(i+4, len(first))], again[i:min(i+4, len(again))])
 			}
-			if diff := cmp.Diff(want, s.output()); diff != "" {
-				t.Errorf("the output differs (-want +got):\n%s\n%s", diff, strings.Join(s.story, "\n"))
-			}
-		})
-	}
+		}
+	})
 }

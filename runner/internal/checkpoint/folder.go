@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/runner/connector"
@@ -27,6 +28,8 @@ type Folder struct {
 	Job string
 	// Latest is the newest checkpoint, or nil.
 	Latest *Manifest
+	// AwaitTurn is that of an operator.Scheduler.
+	AwaitTurn func(who string)
 
 	retain int
 	// kept are the checkpoints in the folder, the oldest first.
@@ -37,6 +40,7 @@ type Folder struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
+	started atomic.Int64
 }
 
 // NewIdentity returns a random name for a job.
@@ -45,7 +49,7 @@ func NewIdentity() string { return strings.ToLower(rand.Text()[:12]) }
 // Open locks a folder, making it if need be, and reads its latest checkpoint. The folder keeps the last
 // retain checkpoints.
 func Open(files vfs.FS, path string, retain int) (*Folder, error) {
-	f := &Folder{files: files, path: filepath.Clean(path), retain: retain}
+	f := &Folder{files: files, path: filepath.Clean(path), retain: retain, AwaitTurn: func(string) {}}
 	f.ctx, f.cancel = context.WithCancel(context.Background())
 	if err := f.open(); err != nil {
 		if source.DiagnosticsOf(err) == nil {
@@ -183,7 +187,13 @@ func (f *Folder) runPath(run Run) string { return filepath.Join(f.path, runFolde
 // holds reports whether a checkpoint is the folder's own latest, as Open read it.
 func (f *Folder) holds(m *Manifest) bool { return m == f.Latest }
 
-func (f *Folder) background(work func(context.Context)) { f.workers.Go(func() { work(f.ctx) }) }
+func (f *Folder) background(work func(context.Context)) {
+	who := fmt.Sprint("writer ", f.started.Add(1))
+	f.workers.Go(func() {
+		f.AwaitTurn(who)
+		work(f.ctx)
+	})
+}
 
 // Save makes a checkpoint durable. It fills in the manifest's Job, Number and Path.
 func (f *Folder) Save(m *Manifest) error {

@@ -21,7 +21,8 @@ type Log struct {
 	node   string
 	runs   []Run
 	// merging is the merge that is under way, or done and not yet part of a checkpoint.
-	merging *merging
+	merging  *merging
+	spillers int
 
 	mutex   sync.Mutex
 	spilled []*pendingRun
@@ -63,15 +64,17 @@ func (l *Log) Inherit(from *Manifest, n *Node) error {
 	return nil
 }
 
-func (l *Log) newName() string { return fmt.Sprintf("%s-%016x%s", l.node, rand.Uint64(), runSuffix) }
+func (l *Log) newName() string { return l.node + "-" + NewIdentity() + runSuffix }
 
 // Spiller returns the function with which one subtask writes changes ahead of the checkpoint that they belong to.
 // It waits only until the changes that it was given before are out of memory.
 func (l *Log) Spiller() func(*state.Changes) error {
-	inMemory := make(chan struct{}, 1)
+	l.spillers++
+	inMemory, who := make(chan struct{}, 1), fmt.Sprint("spiller ", l.spillers, " of ", l.node)
 	return func(changes *state.Changes) error {
 		inMemory <- struct{}{}
 		l.writing <- struct{}{}
+		l.folder.AwaitTurn(who)
 		p := &pendingRun{epoch: changes.Epoch, done: make(chan struct{})}
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
@@ -99,7 +102,8 @@ func (l *Log) adoptSpilled(epoch int) error {
 	})
 	l.mutex.Unlock()
 	for _, p := range due {
-		if <-p.done; p.err != nil {
+		<-p.done
+		if l.folder.AwaitTurn("the log of " + l.node); p.err != nil {
 			return p.err
 		}
 		l.runs = append(l.runs, p.result)
@@ -139,10 +143,15 @@ func (l *Log) writeChanges(subtasks []*state.Changes, read func()) (Run, error) 
 	})
 }
 
+// runBuffers are far larger than most runs.
+var runBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 4*blockBytes) }}
+
 func (l *Log) writeRun(fill func(*runWriter) error) (Run, error) {
 	run := Run{File: l.newName(), Salt: rand.Uint32()}
 	err := l.folder.files.Put(l.folder.runPath(run), vfs.Private, func(out io.Writer) error {
-		w := &runWriter{out: bufio.NewWriterSize(out, 4*blockBytes), run: &run}
+		w := &runWriter{out: runBuffers.Get().(*bufio.Writer), run: &run}
+		defer runBuffers.Put(w.out)
+		w.out.Reset(out)
 		if err := fill(w); err != nil {
 			return err
 		}

@@ -13,6 +13,21 @@ type Clock interface {
 	Alarm(at time.Time) (ring <-chan time.Time, stop func())
 }
 
+// Scheduler is a Clock that also decides in which order a job's goroutines run, so that a simulation repeats.
+type Scheduler interface {
+	// AwaitTurn is called by a goroutine that has started or may have been woken, before it does anything that
+	// another could see. Those that are woken together have different names.
+	AwaitTurn(who string)
+}
+
+// TurnsOf returns a clock's AwaitTurn, or a function that does nothing.
+func TurnsOf(clock Clock) func(who string) {
+	if scheduler, ok := clock.(Scheduler); ok {
+		return scheduler.AwaitTurn
+	}
+	return func(string) {}
+}
+
 // SystemClock is the machine's clock.
 type SystemClock struct{}
 

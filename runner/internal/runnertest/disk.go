@@ -90,7 +90,15 @@ func (d *Disk) Open(name string) (vfs.File, error) {
 func (d *Disk) Stat(name string) (fs.FileInfo, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	return d.files.Stat(key(name))
+	return d.stat(key(name))
+}
+
+// stat spares MapFS its search through all files, where it can.
+func (d *Disk) stat(name string) (fs.FileInfo, error) {
+	if file := d.files[name]; file != nil {
+		return fstest.MapFS{name: file}.Stat(name)
+	}
+	return d.files.Stat(name)
 }
 
 // List implements vfs.FS.
@@ -115,7 +123,7 @@ func (d *Disk) Put(name string, _ vfs.Access, fill func(io.Writer) error) error 
 		return err
 	}
 	return d.change(func() error {
-		_, err := d.files.Stat(path.Dir(key(name)))
+		_, err := d.stat(path.Dir(key(name)))
 		if err == nil {
 			d.set(key(name), content.Bytes())
 		}

@@ -18,11 +18,10 @@ type Pacer struct {
 	mutex   sync.Mutex
 	allowed int
 	readers []*pacedReader
-	waiting chan struct{}
 }
 
 // NewPacer returns one that has allowed nothing yet.
-func NewPacer() *Pacer { return &Pacer{waiting: make(chan struct{}, 1)} }
+func NewPacer() *Pacer { return &Pacer{} }
 
 // Registry returns the built-in connectors, with their sources paced.
 func (p *Pacer) Registry() *connector.Registry {
@@ -39,20 +38,13 @@ func (p *Pacer) Registry() *connector.Registry {
 	return &registry
 }
 
-// Allow lets each reader read so many more batches. It returns once all have, or when ended is closed.
-func (p *Pacer) Allow(batches int, ended <-chan struct{}) {
+// Allow lets each reader read so many more batches.
+func (p *Pacer) Allow(batches int) {
 	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	p.allowed += batches
 	for _, r := range p.readers {
 		signal(r.wake)
-	}
-	p.mutex.Unlock()
-	for !p.allWait() {
-		select {
-		case <-p.waiting:
-		case <-ended:
-			return
-		}
 	}
 }
 
@@ -63,7 +55,8 @@ func signal(wake chan struct{}) {
 	}
 }
 
-func (p *Pacer) allWait() bool {
+// AllWait reports whether the readers have read all that they may.
+func (p *Pacer) AllWait() bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return len(p.readers) > 0 && !slices.ContainsFunc(p.readers, func(r *pacedReader) bool { return !r.ended && r.batches < p.allowed })
@@ -103,7 +96,6 @@ type pacedReader struct {
 func (r *pacedReader) Read(ctx context.Context) (connector.Input, error) {
 	r.pacer.mutex.Lock()
 	defer r.pacer.mutex.Unlock()
-	defer signal(r.pacer.waiting)
 	if r.batches >= r.pacer.allowed {
 		return connector.Input{Paused: r.wake}, nil
 	}

@@ -81,7 +81,8 @@ func Build(ctx context.Context, g *graph.Graph, config Config) ([]*Task, error) 
 	var tasks []*Task
 	for _, chain := range g.Chains {
 		for subtask := range chain[0].Parallelism {
-			t := &Task{name: fmt.Sprintf("the task of %s", chain[0].Name()), ctx: ctx, clock: config.Clock, events: config.Events}
+			t := &Task{name: fmt.Sprintf("task %d of %s", subtask+1, chain[0].Name()), ctx: ctx, clock: config.Clock, events: config.Events}
+			t.awaitTurn = operator.TurnsOf(config.Clock)
 			tasks = append(tasks, t)
 			if err := b.wire(t, chain, subtask); err != nil {
 				return tasks, err

@@ -117,13 +117,13 @@ func (g *gate) receive(t *Task) (m message, err error) {
 		m, g.replay = g.replay[0], g.replay[1:]
 		return m, nil
 	}
-	select {
-	case m = <-g.inbox:
-		return m, nil
-	default:
+	if len(g.inbox) == 0 {
+		if err := t.flush(); err != nil {
+			return m, err
+		}
 	}
-	if err := t.flush(); err != nil {
-		return m, err
+	if len(g.inbox) > 0 {
+		return <-g.inbox, t.resume()
 	}
 	ring, stop := t.alarm()
 	defer stop()
@@ -132,7 +132,7 @@ func (g *gate) receive(t *Task) (m message, err error) {
 	case <-ring:
 	case <-t.ctx.Done():
 	}
-	return m, t.ctx.Err()
+	return m, t.resume()
 }
 
 // handle reports whether the message completed the last barrier.

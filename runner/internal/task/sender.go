@@ -115,10 +115,9 @@ func (s *sender) takeBatch(o *outlet) error {
 	case o.batch = <-o.channel.free:
 		o.batch.Reset(0)
 		s.task.inner += time.Since(began)
-		return nil
 	case <-s.task.ctx.Done():
-		return s.task.ctx.Err()
 	}
+	return s.task.resume()
 }
 
 func (s *sender) sendBatch(o *outlet) error {
@@ -133,10 +132,9 @@ func (s *sender) send(o *outlet, m message) error {
 	m.channel = o.channel
 	select {
 	case o.channel.inbox <- m:
-		return nil
 	case <-s.task.ctx.Done():
-		return s.task.ctx.Err()
 	}
+	return s.task.resume()
 }
 
 func (s *sender) flush() error {

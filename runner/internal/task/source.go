@@ -137,16 +137,31 @@ func (s *sourceStep) wait(t *Task, paused <-chan struct{}) (*Barrier, error) {
 	if s.aligner != nil && s.aligner.isEngaged() {
 		moved, poll = s.aligner.wake, time.After(alignmentPoll)
 	}
+	var barrier *Barrier
 	select {
 	case b := <-t.barriers:
-		return &b, nil
+		barrier = &b
 	case <-paused:
 	case <-ring:
 	case <-moved:
 	case <-poll:
 	case <-t.ctx.Done():
 	}
-	return nil, t.ctx.Err()
+	err := t.resume()
+	// What comes next answers all of these, so it does not matter which of them was first.
+	take(paused)
+	take(moved)
+	if barrier == nil && len(t.barriers) > 0 {
+		barrier = new(<-t.barriers)
+	}
+	return barrier, err
+}
+
+func take(signal <-chan struct{}) {
+	select {
+	case <-signal:
+	default:
+	}
 }
 
 func (s *sourceStep) deadline() int64 {

@@ -42,6 +42,9 @@ type Progress struct {
 	Finished  bool
 }
 
+// EventsPerTask is how many the channel needs room for, since a task never waits to report.
+const EventsPerTask = 2
+
 // Event is what a task tells the job: that its source has ended, or else that it has passed a barrier.
 type Event struct {
 	SourceEnded bool
@@ -74,12 +77,13 @@ type head interface {
 
 // Task is one subtask of a chain.
 type Task struct {
-	name   string
-	ctx    context.Context
-	clock  operator.Clock
-	events chan<- Event
-	head   head
-	steps  []step
+	name      string
+	awaitTurn func(who string)
+	ctx       context.Context
+	clock     operator.Clock
+	events    chan<- Event
+	head      head
+	steps     []step
 	// barriers is set where the head is a source.
 	barriers chan Barrier
 
@@ -99,6 +103,9 @@ func (t *Task) Inject(b Barrier) { t.barriers <- b }
 // Run works until the task has passed the last barrier, or until it fails or the job is cancelled.
 func (t *Task) Run() (err error) {
 	defer Recover(t.name, &err)
+	if err := t.resume(); err != nil {
+		return err
+	}
 	t.flushed = time.Now()
 	// An operator may send rows as it starts, so those after it start first.
 	for i := len(t.steps) - 1; i >= 0; i-- {
@@ -185,12 +192,14 @@ func (t *Task) passBarrier(b Barrier) error {
 }
 
 func (t *Task) report(event Event) error {
-	select {
-	case t.events <- event:
-		return nil
-	case <-t.ctx.Done():
-		return t.ctx.Err()
-	}
+	t.events <- event
+	return t.ctx.Err()
+}
+
+// resume follows each wait, and fails once the job is cancelled.
+func (t *Task) resume() error {
+	t.awaitTurn(t.name)
+	return t.ctx.Err()
 }
 
 // timed charges a node for the time that work takes, less that of the nodes that work calls.
