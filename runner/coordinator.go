@@ -206,7 +206,7 @@ func (c *coordinator) save(parts cut, finished bool) (err error) {
 
 func (c *coordinator) afterCommit(ctx context.Context, parts cut, last bool) error {
 	for _, n := range c.nodes {
-		if listener, ok := n.source.(connector.CheckpointListener); ok {
+		if listener, ok := n.source.(connector.CheckpointListener); ok && !c.interim {
 			listener.Checkpointed(ctx, parts.data(n))
 		}
 		if n.log != nil && !last {

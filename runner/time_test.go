@@ -142,7 +142,7 @@ func TestAWindowOfManyDistinctValuesKeepsFewOnTheHeap(t *testing.T) {
 }
 
 func TestAnIntervalJoinReportsTheRowsThatItDropsAsLate(t *testing.T) {
-	l := start(t, "late", topic+`SELECT a.ts FROM topic a JOIN topic b ON b.ts BETWEEN a.ts - INTERVAL '1' SECOND AND a.ts + INTERVAL '1' SECOND
+	l := start(t, "kafka", topic+`SELECT a.ts FROM topic a JOIN topic b ON b.ts BETWEEN a.ts - INTERVAL '1' SECOND AND a.ts + INTERVAL '1' SECOND
 		AND HOUR(a.ts) = HOUR(b.ts)`, "topic")
 	l.send("topic", connector.Input{Batch: seconds(100)})
 	l.after(time.Second, "+I[1970-01-01T00:01:40]")

@@ -10,6 +10,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -35,18 +36,18 @@ func main() {
 	flag.StringVar(&h.fsqlc, "fsqlc", "./fsqlc", "the program to test")
 	flag.StringVar(&h.broker, "kafka", "", "a broker on which to make topics; without one, jobs go from file to file")
 	flag.StringVar(&h.s3, "s3", "", "a folder on S3 for the input, the output and the checkpoints")
-	kills := flag.Int("kills", 20, "how many times to kill a job, at least")
+	wanted := flag.Int("kills", 20, "how many times to kill a job that has read rows, at least")
 	rows := flag.Int("rows", 500_000, "rows of input")
 	seed := flag.Uint64("seed", 1, "seeds the input, the moments and the settings")
 	flag.Parse()
 	h.random = rand.New(rand.NewPCG(*seed, 0))
-	if err := h.run(*kills, *rows); err != nil {
+	if err := h.run(*wanted, *rows); err != nil {
 		fmt.Fprintf(os.Stderr, "killtest: %v\nThe files are in %s.\n", err, h.dir)
 		os.Exit(1)
 	}
 }
 
-func (h *harness) run(kills, rows int) (err error) {
+func (h *harness) run(wanted, rows int) (err error) {
 	if h.dir, err = os.MkdirTemp("", "killtest-"); err != nil {
 		return err
 	}
@@ -57,27 +58,27 @@ func (h *harness) run(kills, rows int) (err error) {
 	if err := h.writeInput(rows); err != nil {
 		return err
 	}
-	total := 0
+	var total kills
 	for _, j := range jobs {
 		want, took, err := h.undisturbed(j)
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
-		killed, runs := 0, 0
-		for ; killed*len(jobs) < kills; runs++ {
+		killed, runs := kills{}, 0
+		for ; killed.atWork*len(jobs) < wanted; runs++ {
 			got, n, err := h.disturbed(j, took)
 			if err != nil {
 				return fmt.Errorf("%s: %w", j.name, err)
 			}
 			if !maps.Equal(got, want) {
-				return fmt.Errorf("%s: after %d kills, %s", j.name, n, difference(got, want))
+				return fmt.Errorf("%s: after %d kills, %s", j.name, n.atWork+n.atStart, difference(got, want))
 			}
-			killed += n
+			killed.add(n)
 		}
-		total += killed
-		fmt.Printf("%-10s %4d kills in %3d jobs, each leaving the same %d rows\n", j.name, killed, runs, len(want))
+		total.add(killed)
+		fmt.Printf("%-10s %4d kills in %3d jobs, each leaving the same %d rows\n", j.name, killed.atWork, runs, len(want))
 	}
-	fmt.Printf("ok: %d kills\n", total)
+	fmt.Printf("ok: %d kills of jobs at work, %d of them after a commit in that run, and %d more during a start\n", total.atWork, total.afterCommit, total.atStart)
 	return os.RemoveAll(h.dir)
 }
 
@@ -95,26 +96,36 @@ func (h *harness) undisturbed(j job) (table, time.Duration, error) {
 }
 
 // disturbed runs a job to its end, and returns what it committed and how often it was killed.
-func (h *harness) disturbed(j job, took time.Duration) (table, int, error) {
+func (h *harness) disturbed(j job, took time.Duration) (_ table, all kills, _ error) {
 	output := h.newName()
-	checkpoints := h.path(output + "-checkpoints")
-	for kills := 0; ; kills++ {
-		// Lives grow longer, so that a job whose restore is slow still ends.
-		life := time.Duration(h.random.Float64() * float64(took) * (0.5 + 0.05*float64(kills)))
-		ctx, cancel := context.WithTimeout(context.Background(), life)
-		_, err := h.execute(ctx, h.script(j, output), "--checkpoint-dir", checkpoints,
+	for {
+		metrics, err := freeAddress()
+		if err != nil {
+			return nil, all, err
+		}
+		m := moment{atStart: h.random.IntN(5) == 0, checkpoints: h.random.IntN(3), delay: time.Duration(h.random.Int64N(int64(took)/8 + 1))}
+		ctx, kill := context.WithCancel(context.Background())
+		kind := make(chan kills)
+		go func() {
+			made := m.await(ctx, metrics)
+			kill()
+			kind <- made
+		}()
+		_, err = h.execute(ctx, h.script(j, output), "--checkpoint-dir", h.path(output+"-checkpoints"), "--metrics", metrics,
 			"-D", fmt.Sprintf("execution.checkpointing.interval=%d ms", 10+h.random.Int64N(took.Milliseconds()/10+1)),
 			"-D", fmt.Sprint("parallelism.default=", 1+h.random.IntN(4)),
 			"-D", "state.backend.type="+[]string{"memory", "disk"}[h.random.IntN(2)],
 			"-D", "state.backend.disk.memory=4 mb", "-D", "state.backend.disk.localdir=.")
-		killed := ctx.Err() != nil
-		if cancel(); err == nil {
+		kill()
+		made := <-kind
+		if err == nil {
 			got, err := h.committed(j, output)
-			return got, kills, err
+			return got, all, err
 		}
-		if !killed {
-			return nil, kills, err
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() || !ok && !errors.Is(err, context.Canceled) {
+			return nil, all, err
 		}
+		all.add(made)
 	}
 }
 
