@@ -15,34 +15,58 @@ import (
 // tables' files, where the catalog has no row count. Exec and Query use it. Statements that either loads
 // change both. It is for jobs that run here: a plan to be stored should depend on no data.
 func (s *Session) WithFileSizes() *Session {
-	statistics := func(table *relplan.Table) int64 { return rowsInFiles(s.Files(), table) }
-	return &Session{Session: s.WithStatistics(statistics), config: s.config, plugins: s.plugins}
+	return &Session{Session: s.WithStatistics(s.rowsInFiles), config: s.config, plugins: s.plugins}
 }
 
 // rowsInFiles rounds its estimate to a power of two, so that a plan does not change with each row that a table gains.
-func rowsInFiles(files vfs.FS, table *relplan.Table) int64 {
+func (s *Session) rowsInFiles(table *relplan.Table) int64 {
 	traits := table.SourceTraits()
-	bytes, ok := bytesInFiles(files, traits.Path)
+	sizes, ok := sizesOfFiles(s.Files(), traits.Path)
 	if !ok {
 		return 0
 	}
 	rowBytes := float64(props.RowBytes(table.Schema(relplan.Column.IsPhysical))) * cmp.Or(traits.RowSize, 1)
-	return int64(math.Exp2(math.Round(math.Log2(max(float64(bytes)/rowBytes, 1)))))
+	if rows := s.countRows(table, sizes.largest, sizes.largestBytes); rows > 0 {
+		rowBytes = float64(sizes.largestBytes) / float64(rows)
+	}
+	return int64(math.Exp2(math.Round(math.Log2(max(float64(sizes.bytes)/rowBytes, 1)))))
 }
 
-func bytesInFiles(files vfs.FS, path string) (bytes int64, ok bool) {
+// countRows returns those of one of a table's files, or 0 where its format cannot tell. The job reports a file that it cannot read.
+func (s *Session) countRows(table *relplan.Table, path string, size int64) int64 {
+	count := withPlugins(nil, s.plugins).Formats.Find(table.Options["format"]).CountRows
+	if count == nil || size == 0 {
+		return 0
+	}
+	file, err := s.Files().Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	rows, _ := count(file, size)
+	return rows
+}
+
+type fileSizes struct {
+	bytes, largestBytes int64
+	largest             string
+}
+
+func sizesOfFiles(files vfs.FS, path string) (sizes fileSizes, ok bool) {
 	// This bounds the time spent on a table of very many files, which is then large anyway.
 	const mostFiles = 10_000
 	if path == "" {
-		return 0, false
+		return sizes, false
 	}
 	count := 0
-	err := vfs.Walk(files, path, func(_ string, info fs.FileInfo) error {
+	err := vfs.Walk(files, path, func(path string, info fs.FileInfo) error {
 		if count++; count > mostFiles {
 			return errors.New("too many files")
 		}
-		bytes += info.Size()
+		if sizes.bytes += info.Size(); info.Size() > sizes.largestBytes {
+			sizes.largest, sizes.largestBytes = path, info.Size()
+		}
 		return nil
 	})
-	return bytes, err == nil
+	return sizes, err == nil
 }

@@ -161,6 +161,9 @@ func NewWith(statistics Statistics) *Query {
 	return q
 }
 
+// HasStatistics reports whether the Query may look at the tables' data, as only one for a job that runs here does.
+func (q *Query) HasStatistics() bool { return q.statistics != nil }
+
 // knownRows returns 0 for a table of which nothing is known.
 func (q *Query) knownRows(table *relplan.Table) int64 {
 	if table.RowCount == 0 && q.statistics != nil {

@@ -21,6 +21,8 @@ type Factory struct {
 	Spec     *catalog.Format
 	Decoding func(DecodeSpec) Decoding
 	Encoding func(EncodeSpec) Encoding
+	// CountRows, if set, tells the rows of a file without reading them all.
+	CountRows func(file io.ReaderAt, size int64) (int64, error)
 }
 
 // Registry lists formats. Of two with one name, the later counts.

@@ -140,6 +140,14 @@ func inIntegerRanges(ranges []rex.Range) test {
 			spans = append(spans, [2]int64{low, high - low})
 		}
 	}
+	if len(spans) == 1 {
+		return func(out []int64, v *vec.Vector, rows []int32) {
+			values, low, width := v.Ints, spans[0][0], uint64(spans[0][1])
+			for _, row := range rows {
+				out[row] = truthBit(uint64(values[row]-low) <= width)
+			}
+		}
+	}
 	return func(out []int64, v *vec.Vector, rows []int32) {
 		for _, row := range rows {
 			value, inside := v.Ints[row], int64(0)

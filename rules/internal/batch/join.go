@@ -59,7 +59,7 @@ func chooseStrategy(n *relplan.Join, spec execnode.JoinSpec, q *props.Query, thr
 		}
 		return !n.Type.PadsLeft()
 	}
-	s := strategy{nestedLoop: len(spec.LeftKeys) == 0, leftIsBuild: tableBytes(q, n.Left) < tableBytes(q, n.Right)}
+	s := strategy{nestedLoop: len(spec.LeftKeys) == 0, leftIsBuild: buildCost(q, n.Left, n.Right) < buildCost(q, n.Right, n.Left)}
 	if s.broadcast = q.Bytes(n.Right) <= threshold; s.leftIsBuild {
 		s.broadcast = q.Bytes(n.Left) <= threshold
 	}
@@ -78,8 +78,13 @@ func chooseStrategy(n *relplan.Join, spec execnode.JoinSpec, q *props.Query, thr
 	return s
 }
 
-// tableBytes estimates the size of a hash table of a node's rows.
-func tableBytes(q *props.Query, node relplan.Node) float64 {
+// buildCost estimates the size of a hash table of one input. In a job that runs here it adds the rows of the other
+// that would still probe it, since the runner filters their scan by the keys that were built.
+func buildCost(q *props.Query, build, probe relplan.Node) float64 {
 	const bytesPerRow = 56
-	return q.Bytes(node) + bytesPerRow*q.Rows(node)
+	cost := q.Bytes(build) + bytesPerRow*q.Rows(build)
+	if q.HasStatistics() {
+		cost += q.Bytes(probe) * q.Rows(build) / q.TableRows(build)
+	}
+	return cost
 }

@@ -6,13 +6,28 @@ import (
 	"io"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/format"
 )
 
 // Format returns the format 'parquet'.
 func Format() format.Factory {
-	return format.Factory{Name: specs.Parquet.Name, Spec: specs.Parquet, Decoding: decoding, Encoding: encoding}
+	return format.Factory{Name: specs.Parquet.Name, Spec: specs.Parquet, Decoding: decoding, Encoding: encoding, CountRows: countRows}
+}
+
+func countRows(content io.ReaderAt, size int64) (rows int64, err error) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			err = format.Problemf("the file is damaged: %v", problem)
+		}
+	}()
+	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return 0, err
+	}
+	return file.NumRows(), nil
 }
 
 func decoding(spec format.DecodeSpec) format.Decoding {
