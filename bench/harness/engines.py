@@ -91,7 +91,7 @@ class Flink:
 
     def ask(self, job: Job, plan_only: bool = False) -> dict:
         self.process = self.process or subprocess.Popen(
-            ["go", "tool", "flink", "serve", "--heap", self.heap, "--with", "kafka,parquet"],
+            ["go", "tool", "flink", "serve", "--heap", self.heap, "--with", "kafka,parquet,avro,jdbc"],
             cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         request = {"settings": {"pipeline.object-reuse": "true"} | job.settings, "statements": job.statements,
                    "plan_only": plan_only, "timeout_ns": FLINK_TIMEOUT_NS}

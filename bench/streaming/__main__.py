@@ -14,7 +14,8 @@ from streaming.workload import WORKLOADS, Workload
 def arguments(workload: Workload) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog=f"bench/run {workload.name}", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="modes:\n" + "".join(f"  {name:12} {getattr(Modes, name).__doc__}\n" for name in Modes.NAMES))
+        epilog="modes:\n" + "".join(f"  {name:12} {getattr(Modes, name).__doc__}\n"
+                                    for name in Modes.NAMES if Modes.ONLY_FOR.get(name, workload.name) == workload.name))
     parser.add_argument("modes", nargs="*", metavar="MODE", default=["files"], help="files by default")
     parser.add_argument("--queries", nargs="+", metavar="Q", choices=list(workload.cases), help="in place of the mode's own")
     parser.add_argument("--events", type=int, default=workload.events, help="(default: %(default)s)")
@@ -26,8 +27,9 @@ def arguments(workload: Workload) -> argparse.Namespace:
     args = parser.parse_args(sys.argv[2:])
     if unknown := set(args.modes) - set(Modes.NAMES):
         parser.error(f"there is no mode {unknown.pop()}; choose from {', '.join(Modes.NAMES)}")
-    if workload.name != "nexmark" and (unfit := set(args.modes) & set(Modes.NEXMARK_ONLY)):
-        parser.error(f"the mode {unfit.pop()} is only for nexmark")
+    for mode in args.modes:
+        if (wanted := Modes.ONLY_FOR.get(mode, workload.name)) != workload.name:
+            parser.error(f"the mode {mode} is only for {wanted}")
     return args
 
 

@@ -10,7 +10,7 @@ from functools import partial
 
 from harness.engines import Flink, Fsqlc, Job, JobFailed, Timing
 from harness.report import Table, chart
-from streaming import broker
+from streaming import broker, gateway, stores
 from streaming.workload import BLACKHOLE, PRINT, Query, Source, Workload, file_options
 
 MINI_BATCH = {"table.exec.mini-batch.enabled": "true", "table.exec.mini-batch.allow-latency": "2 s",
@@ -41,8 +41,8 @@ def checkpointing(run: Callable[[Job], Timing], job: Job) -> Timing:
 
 
 class Modes:
-    NAMES = ("check", "files", "parquet", "kafka", "disk", "cores", "tenfold", "checkpoints")
-    NEXMARK_ONLY = ("parquet", "kafka")
+    NAMES = ("check", "files", "parquet", "kafka", "disk", "cores", "tenfold", "checkpoints", "restore", "stores", "gateway")
+    ONLY_FOR = {"parquet": "nexmark", "kafka": "nexmark", "stores": "wide", "gateway": "wide"}
 
     def __init__(self, args: argparse.Namespace, workload: Workload, fsqlc: Fsqlc, flink: Flink) -> None:
         self.args, self.workload, self.fsqlc, self.flink = args, workload, fsqlc, flink
@@ -102,7 +102,7 @@ class Modes:
             self.args.chart.write_text(chart(title, ratios), encoding="utf-8")
 
     def parquet(self) -> None:
-        """The same from Parquet files (Nexmark only)."""
+        """The same from Parquet files."""
         self.race("From Parquet", partial(self.workload.parquet, self.fsqlc), {})
 
     def disk(self) -> None:
@@ -110,7 +110,7 @@ class Modes:
         self.race("State on disk against RocksDB", self.source, ON_DISK, "q4 q9 q18 q19 q20")
 
     def kafka(self) -> None:
-        """From Kafka to Kafka, exactly once, with a checkpoint every second (Nexmark only)."""
+        """From Kafka to Kafka, exactly once, with a checkpoint every second."""
         def run(engine: Fsqlc | Flink, query: Query, events: str) -> Timing:
             with broker.topic(self.args.parallelism) as output:
                 return checkpointing(engine.run, broker.job(query, events, output, self.args.parallelism))
@@ -148,3 +148,23 @@ class Modes:
             plain, kept = self.best_in_turns(partial(self.fsqlc.run, job), partial(self.fsqlc.run_with_checkpoints, frequent))
             table.add(query.name, plain.seconds, plain.peak_mib, kept.seconds, kept.peak_mib, ratio=kept.seconds / plain.seconds)
         table.close()
+
+    def restore(self) -> None:
+        """fsqlc building a job's state from its input, against restoring it from a checkpoint."""
+        table = Table("Restoring state", "run s", "restore s", "restore MiB", "run / restore")
+        for query in self.queries("q4 q9 q18"):
+            job = query.job(self.source(self.args.events, self.args.parallelism), self.args.parallelism)
+            with tempfile.TemporaryDirectory() as folder:
+                first = self.fsqlc.run(job, flags=("--checkpoint-dir", folder))
+                again = self.best(partial(self.fsqlc.run, flags=("--from", folder)), job)
+            table.add(query.name, first.seconds, again.seconds, again.peak_mib, ratio=first.seconds / again.seconds)
+        table.close()
+
+    def stores(self) -> None:
+        """Both engines into and out of Avro, Parquet, gzip, partitions, PostgreSQL and Kafka."""
+        sales = self.workload.folder(self.args.events, self.args.parallelism) / "sales"
+        stores.Race(self.fsqlc, self.flink, sales, self.args.parallelism, self.args.runs).all()
+
+    def gateway(self) -> None:
+        """fsqlc handing rows to a client of its gateway."""
+        gateway.fetch_all(self.fsqlc, self.workload.folder(self.args.events, self.args.parallelism) / "sales")

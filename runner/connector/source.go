@@ -165,3 +165,9 @@ type Lookup interface {
 	Find(ctx context.Context, keys []*Vector, row int, found *Batch) error
 	Close() error
 }
+
+// BatchLookup is a Lookup that is quicker for many rows at once.
+type BatchLookup interface {
+	// FindAll is Find for each of the rows in turn. It returns the row that asked for each that it appended.
+	FindAll(ctx context.Context, keys []*Vector, rows []int32, found *Batch) (askers []int32, err error)
+}

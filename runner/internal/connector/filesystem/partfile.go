@@ -19,6 +19,8 @@ type partFile struct {
 	// bulk writes the content of a format whose rows are not lines.
 	bulk    format.FileWriter
 	written time.Time
+	// waiting are its rows in the batch that is being written.
+	waiting []int32
 
 	inCheckpoint bool
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // bufferBudget is how many bytes a writer gathers, over all its files, before it writes them out.
-const bufferBudget = 4 << 20
+const bufferBudget = 16 << 20
 
 // writer has one file in progress for each partition that it has rows for.
 type writer struct {
@@ -61,21 +61,41 @@ func (w *writer) write(batch *connector.Batch) error {
 		w.columns = append(w.columns, batch.Columns[ordinal])
 	}
 	now := time.Now()
+	var touched []*partFile
 	for rows := batch.Rows; len(rows) > 0; {
-		count := w.runLength(batch, rows)
 		file, err := w.fileFor(batch, int(rows[0]), now)
-		if err == nil {
-			count, err = w.append(file, batch, rows[:count])
-		}
-		if err == nil && file.Size >= w.rolling.size {
-			err = w.roll(file)
-		}
 		if err != nil {
 			return err
 		}
-		rows = rows[count:]
+		if len(file.waiting) == 0 {
+			touched = append(touched, file)
+		}
+		count := w.runLength(batch, rows)
+		file.waiting, rows = append(file.waiting, rows[:count]...), rows[count:]
+	}
+	for _, file := range touched {
+		if err := w.writeWaiting(file, batch, now); err != nil {
+			return err
+		}
 	}
 	return w.limitBuffers()
+}
+
+// writeWaiting writes a partition's rows of a batch together, to a file and to those that follow it.
+func (w *writer) writeWaiting(file *partFile, batch *connector.Batch, now time.Time) error {
+	rows := file.waiting
+	for file.waiting = rows[:0]; ; {
+		count, err := w.append(file, batch, rows)
+		if err == nil && file.Size >= w.rolling.size {
+			err = w.roll(file)
+		}
+		if rows = rows[count:]; err != nil || len(rows) == 0 {
+			return err
+		}
+		if file, err = w.fileFor(batch, int(rows[0]), now); err != nil {
+			return err
+		}
+	}
 }
 
 // runLength returns how many of the first rows are in one partition.
@@ -153,7 +173,9 @@ func (w *writer) limitBuffers() error {
 		if err := file.flush(false); err != nil {
 			return err
 		}
-		file.buffer = nil
+		if cap(file.buffer) > bufferBudget/2/len(w.growing) {
+			file.buffer = nil
+		}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -155,6 +156,36 @@ func TestLookupWithFilterAndCache(t *testing.T) {
 		ct.Equal(t, find("1"), "+I[a, 1]")
 		ct.Equal(t, find("3"))
 		ct.Equal(t, find("1"), "+I[z, 1]")
+	})
+}
+
+func TestALookupOfManyRowsFindsWhatEachWould(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		s.exec("CREATE TABLE @ (id INT, name VARCHAR(9), b BOOLEAN, d DATE)")
+		s.exec("INSERT INTO @ VALUES (1, 'n1', true, '2024-03-01'), (1, 'N2', false, NULL), (2, 'n2', NULL, '2024-03-02'), (1400, 'n1400', true, NULL)")
+		const columns = "id INT, name STRING, b BOOLEAN, d DATE"
+		lines := []string{`{}`}
+		for i := range 1500 {
+			lines = append(lines, fmt.Sprintf(`{"id":%d,"name":"%c%[1]d"}`, i%1450, "nN"[i/1450]))
+		}
+		asking := ct.Batch(t, ct.Schema(t, "id INT, name STRING"), lines...)
+		for _, by := range [][]int{{0}, {1}, {0, 1}} {
+			lookup, err := builtin.Registry().NewLookup(connector.LookupSpec{Keys: by, SourceSpec: connector.SourceSpec{Table: s.table(columns, nil)}})
+			ct.Check(t, err)
+			defer lookup.Close()
+			keys, all, each := asking.Columns[by[0]:by[len(by)-1]+1], connector.NewBatch(ct.Schema(t, columns)), connector.NewBatch(ct.Schema(t, columns))
+			askers, err := lookup.(connector.BatchLookup).FindAll(t.Context(), keys, asking.Rows, all)
+			ct.Check(t, err)
+			var wantAskers []int32
+			for _, row := range []int32{0, 1, 2, 3, 4, 1401, 1452, 1453} {
+				for ct.Check(t, lookup.Find(t.Context(), keys, int(row), each)); len(wantAskers) < each.Len(); {
+					wantAskers = append(wantAskers, row)
+				}
+			}
+			if ct.Equal(t, ct.Lines(all), ct.Lines(each)...); !slices.Equal(askers, wantAskers) || ct.Lines(all)[0] != "+I[1, n1, true, 2024-03-01]" {
+				t.Errorf("by %v, the rows %v found %v, and alone %v", by, askers, ct.Lines(all), wantAskers)
+			}
+		}
 	})
 }
 

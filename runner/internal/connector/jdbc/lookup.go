@@ -1,20 +1,20 @@
 package jdbc
 
 import (
-	"container/list"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
-	"time"
 
+	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/connector"
-	"github.com/fsqlc/fsqlc/runner/format"
 )
 
-// lookup asks the database for the rows of one key at a time.
+// lookup asks the database for the rows of many keys at a time.
 type lookup struct {
 	*database
 	query
@@ -33,28 +33,85 @@ func newLookup(spec connector.LookupSpec) (connector.Lookup, error) {
 	return l, d.options.Err()
 }
 
+// question is a key, at a row that has it, and the rows of a batch that answer it.
+type question struct {
+	row      int
+	identity string
+	from     *vec.Batch
+	rows     []int32
+}
+
+// mostSelects keeps a union of queries quick to plan.
+const mostSelects = 64
+
 func (l *lookup) Find(ctx context.Context, keys []*connector.Vector, row int, found *connector.Batch) error {
+	_, err := l.FindAll(ctx, keys, []int32{int32(row)}, found)
+	return err
+}
+
+func (l *lookup) FindAll(ctx context.Context, keys []*connector.Vector, rows []int32, found *connector.Batch) (askers []int32, _ error) {
+	byRow, open := l.questionsOf(keys, rows)
+	most := mostSelects
+	if l.hasIntegerKey() {
+		most = maxStatementRows
+	}
+	for questions := range slices.Chunk(open, most) {
+		if err := l.retry(ctx, l.retries, func() error { return l.fetch(ctx, keys, questions) }); err != nil {
+			return nil, err
+		}
+		for _, q := range questions {
+			l.remember(q)
+		}
+	}
+	for i, q := range byRow {
+		if q != nil && len(q.rows) > 0 {
+			found.AppendRows(q.from, q.rows)
+			for range q.rows {
+				askers = append(askers, rows[i])
+			}
+		}
+	}
+	return askers, nil
+}
+
+// questionsOf returns the question of each row, or nil where its key has a NULL, and once each those that the cache cannot answer.
+func (l *lookup) questionsOf(keys []*connector.Vector, rows []int32) (byRow, open []*question) {
+	byRow = make([]*question, len(rows))
+	known := make(map[string]*question, len(rows))
 	var identity []byte
-	for _, key := range keys {
-		if key.IsNull(row) {
-			return nil
+	for i, row := range rows {
+		if slices.ContainsFunc(keys, func(key *connector.Vector) bool { return key.IsNull(int(row)) }) {
+			continue
 		}
-		identity = l.appendKey(identity, key, row)
-	}
-	rows, ok := l.cache.get(identity)
-	if !ok {
-		if err := l.retry(ctx, l.retries, func() (err error) {
-			rows, err = l.fetch(ctx, keys, row)
-			return err
-		}); err != nil {
-			return err
+		identity = identity[:0]
+		for _, key := range keys {
+			identity = l.appendKey(identity, key, int(row))
 		}
-		l.cache.put(identity, rows)
+		if byRow[i] = known[string(identity)]; byRow[i] != nil {
+			continue
+		}
+		q := &question{row: int(row), identity: string(identity)}
+		byRow[i], known[q.identity] = q, q
+		if cached, ok := l.cache.get(q.identity); !ok {
+			open = append(open, q)
+		} else if cached != nil {
+			q.from, q.rows = cached, cached.Rows
+		}
 	}
-	if rows != nil {
-		found.AppendRows(rows, rows.Rows)
+	return byRow, open
+}
+
+// remember gives the cache a copy of an answer, so that it holds no other rows in memory.
+func (l *lookup) remember(q *question) {
+	if l.cache == nil {
+		return
 	}
-	return nil
+	var own *vec.Batch
+	if len(q.rows) > 0 {
+		own = connector.NewBatch(l.physical.Select(l.ordinals))
+		own.AppendRows(q.from, q.rows)
+	}
+	l.cache.put(q.identity, own)
 }
 
 // appendKey adds a value to text that tells keys apart.
@@ -64,118 +121,80 @@ func (d *database) appendKey(dst []byte, v *vec.Vector, row int) []byte {
 		return append(dst, "|null;"...)
 	}
 	dst = d.appendText(dst, v, row, asItIs)
-	return fmt.Appendf(dst, "|%d;", len(dst)-start)
+	return append(strconv.AppendInt(append(dst, '|'), int64(len(dst)-start), 10), ';')
 }
 
-// fetch returns nil where there is no row.
-func (l *lookup) fetch(ctx context.Context, keys []*connector.Vector, row int) (*vec.Batch, error) {
+// fetch answers some questions with one query.
+func (l *lookup) fetch(ctx context.Context, keys []*connector.Vector, questions []*question) error {
 	if err := l.open(ctx, l.used); err != nil {
-		return nil, err
+		return err
 	}
-	q := l.selecting(l.query, nil)
-	for i, index := range l.by {
-		q.where(l.asRead(l.ordinals[index]) + " = " + q.comparable(keys[i], row, l.readZone(l.ordinals[index])))
+	ask := l.askEach
+	if l.hasIntegerKey() {
+		ask = l.askAmong
 	}
+	q, placeOf := ask(keys, questions)
 	rows, err := l.pool.QueryContext(ctx, q.sql.String(), q.arguments...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reader := l.readers.Get().(*rowReader)
 	defer l.readers.Put(reader)
+	answers := make([][]int32, len(questions))
 	for err = reader.start(rows); err == nil && rows.Next(); {
-		err = reader.read(rows)
+		if err = reader.read(rows); err != nil {
+			break
+		}
+		if place, ok := placeOf(reader); ok {
+			answers[place] = append(answers[place], int32(reader.Len()-1))
+		}
 	}
 	read := reader.Take()
-	if err = errors.Join(err, rows.Err(), rows.Close()); err != nil || read.Len() == 0 {
-		return nil, err
+	if err = errors.Join(err, rows.Err(), rows.Close()); err != nil {
+		return err
 	}
 	kept := connector.NewBatch(reader.fields)
 	kept.AppendRows(read, read.Rows)
-	return kept, nil
+	for i, q := range questions {
+		q.from, q.rows = kept, answers[i]
+	}
+	return nil
 }
 
-// cache keeps the answers that were used last. A nil cache keeps none.
-type cache struct {
-	maxRows                 int64
-	afterWrite, afterAccess time.Duration
-	keepsMisses             bool
+// placer says which of some questions the row that was read last answers.
+type placer func(*rowReader) (place int, ok bool)
 
-	mutex   sync.Mutex
-	entries map[string]*list.Element
-	byUse   list.List
-	rows    int64
+func (l *lookup) hasIntegerKey() bool {
+	return len(l.by) == 1 && l.physical[l.ordinals[l.by[0]]].Type.IsInteger()
 }
 
-type cacheEntry struct {
-	key           string
-	rows          *vec.Batch
-	written, used time.Time
+func (l *lookup) askAmong(keys []*connector.Vector, questions []*question) (*statement, placer) {
+	key := keys[0]
+	q, places, marks := l.selecting(l.query, nil), map[int64]int{}, make([]string, len(questions))
+	for i, asked := range questions {
+		places[key.Ints[asked.row]], marks[i] = i, q.comparable(key, asked.row, asItIs)
+	}
+	q.where(l.asRead(l.ordinals[l.by[0]]) + " IN (" + strings.Join(marks, ", ") + ")")
+	return q, func(r *rowReader) (int, bool) {
+		place, ok := places[r.Columns[l.by[0]].Ints[r.Len()-1]]
+		return place, ok
+	}
 }
 
-func (e *cacheEntry) weight() int64 {
-	if e.rows == nil {
-		return 1
-	}
-	return int64(e.rows.Len())
-}
-
-func newCache(options format.Options) *cache {
-	c := &cache{entries: map[string]*list.Element{}}
-	if specs.JDBCCache.Get(options) == specs.PartialCache {
-		c.maxRows, c.keepsMisses = specs.JDBCCacheRows.Get(options), specs.JDBCCacheMisses.Get(options)
-		c.afterWrite, c.afterAccess = specs.JDBCCacheAfterWrite.Get(options), specs.JDBCCacheAfterAccess.Get(options)
-	} else {
-		c.maxRows, c.keepsMisses = specs.JDBCOldCacheRows.Get(options), specs.JDBCOldCacheMisses.Get(options)
-		c.afterWrite = specs.JDBCOldCacheTTL.Get(options)
-	}
-	if c.maxRows <= 0 {
-		return nil
-	}
-	return c
-}
-
-func (c *cache) hasExpired(e *cacheEntry, now time.Time) bool {
-	return c.afterWrite > 0 && now.Sub(e.written) >= c.afterWrite || c.afterAccess > 0 && now.Sub(e.used) >= c.afterAccess
-}
-
-func (c *cache) get(key []byte) (*vec.Batch, bool) {
-	if c == nil {
-		return nil, false
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	element, now := c.entries[string(key)], time.Now()
-	if element == nil || c.hasExpired(element.Value.(*cacheEntry), now) {
-		return nil, false
-	}
-	entry := element.Value.(*cacheEntry)
-	entry.used = now
-	c.byUse.MoveToFront(element)
-	return entry.rows, true
-}
-
-func (c *cache) put(key []byte, rows *vec.Batch) {
-	if c == nil || rows == nil && !c.keepsMisses {
-		return
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if old := c.entries[string(key)]; old != nil {
-		c.remove(old)
-	}
-	now := time.Now()
-	entry := &cacheEntry{key: string(key), rows: rows, written: now, used: now}
-	c.entries[entry.key], c.rows = c.byUse.PushFront(entry), c.rows+entry.weight()
-	for oldest := c.byUse.Back(); oldest != nil; oldest = c.byUse.Back() {
-		if c.rows <= c.maxRows && !c.hasExpired(oldest.Value.(*cacheEntry), now) {
-			break
+// askEach numbers a query for each question. Only the database knows which texts its collation takes for equal.
+func (l *lookup) askEach(keys []*connector.Vector, questions []*question) (*statement, placer) {
+	q := &statement{database: l.database}
+	for place, asked := range questions {
+		if place > 0 {
+			q.sql.WriteString(" UNION ALL ")
 		}
-		c.remove(oldest)
+		q.addSelect(l.query, strconv.Itoa(place))
+		for i, index := range l.by {
+			q.where(l.asRead(l.ordinals[index]) + " = " + q.comparable(keys[i], asked.row, l.readZone(l.ordinals[index])))
+		}
 	}
-}
-
-func (c *cache) remove(element *list.Element) {
-	entry := c.byUse.Remove(element).(*cacheEntry)
-	delete(c.entries, entry.key)
-	c.rows -= entry.weight()
+	return q, func(r *rowReader) (int, bool) {
+		place, err := strconv.Atoi(string(r.spell(len(l.ordinals), types.Int)))
+		return place, err == nil
+	}
 }

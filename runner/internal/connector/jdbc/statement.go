@@ -132,12 +132,17 @@ func columnsRead(e rex.Expr) (indexes []int, ok bool) {
 // selecting starts a query for the produced columns, and then some more.
 func (d *database) selecting(q query, more []int) *statement {
 	s := &statement{database: d}
-	list := strings.Join(d.names(slices.Concat(q.ordinals, more)), ", ")
-	fmt.Fprintf(&s.sql, "SELECT %s FROM %s", cmp.Or(list, "1"), d.name)
+	s.addSelect(q, d.names(more)...)
+	return s
+}
+
+func (s *statement) addSelect(q query, more ...string) {
+	list := strings.Join(append(s.names(q.ordinals), more...), ", ")
+	fmt.Fprintf(&s.sql, "SELECT %s FROM %s", cmp.Or(list, "1"), s.name)
+	s.filtered = false
 	for _, f := range q.filters {
 		s.where(s.condition(f.predicate, f.ordinals, asItIs))
 	}
-	return s
 }
 
 func (s *statement) condition(e rex.Expr, ordinals []int, zoned zoning) string {

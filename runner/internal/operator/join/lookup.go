@@ -21,6 +21,11 @@ type Finder interface {
 	Find(ctx context.Context, keys []*vec.Vector, row int, found *vec.Batch) error
 }
 
+// batchFinder also takes many rows at once, and returns the row that asked for each that it found.
+type batchFinder interface {
+	FindAll(ctx context.Context, keys []*vec.Vector, rows []int32, found *vec.Batch) ([]int32, error)
+}
+
 // lookup asks an outside table for each row, and keeps nothing.
 type lookup struct {
 	ctx    *operator.Context
@@ -92,12 +97,8 @@ func (j *lookup) Process(_ int, batch *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	j.found.Reset(0)
-	j.askers = j.askers[:0]
-	for _, row := range asking {
-		if err := j.find(keys, row); err != nil {
-			return err
-		}
+	if err := j.findAll(keys, asking); err != nil {
+		return err
 	}
 	matches, err := j.match(batch)
 	if err != nil {
@@ -112,6 +113,21 @@ func (j *lookup) Process(_ int, batch *vec.Batch) error {
 		}
 		for ; len(matches) > 0 && j.askers[matches[0]] == row; matches = matches[1:] {
 			j.ctx.Out.Copy(j.ctx.Out.Add(batch.Kinds[row]), 0, j.joined.Columns, int(matches[0]))
+		}
+	}
+	return nil
+}
+
+func (j *lookup) findAll(keys []*vec.Vector, rows []int32) (err error) {
+	j.found.Reset(0)
+	if table, ok := j.table.(batchFinder); ok && j.retry.MaxAttempts <= 1 {
+		j.askers, err = table.FindAll(j.ctx.Job, keys, rows, j.found)
+		return err
+	}
+	j.askers = j.askers[:0]
+	for _, row := range rows {
+		if err := j.find(keys, row); err != nil {
+			return err
 		}
 	}
 	return nil
