@@ -77,11 +77,15 @@ INSERT INTO revenue SELECT o.product, COUNT(*), SUM(o.amount) FROM orders o JOIN
 ON o.order_id = p.order_id AND p.ts BETWEEN o.ts AND o.ts + INTERVAL '30' MINUTE GROUP BY o.product;
 `
 
+func numbered(job int) *strings.Replacer {
+	return strings.NewReplacer("@", fmt.Sprint(job/jobsPerTeam), "#", fmt.Sprint(job))
+}
+
 // ofTeams has jobs of eight shapes.
 func ofTeams(jobs int) map[string]string {
 	files := map[string]string{"fsqlc.yaml": "catalogs: [catalog.sql]\nsettings: {table.exec.source.idle-timeout: 1 min}\n"}
 	for job := range jobs {
-		numbered := strings.NewReplacer("@", fmt.Sprint(job/jobsPerTeam), "#", fmt.Sprint(job))
+		numbered := numbered(job)
 		if job%jobsPerTeam == 0 {
 			files["catalog.sql"] += numbered.Replace(teamTables)
 		}

@@ -63,6 +63,14 @@ func run(program, keep string, runs int, withFlink bool) error {
 		}
 		summary += fmt.Sprintf("%d times the %s take %s.\n", w.sizes[1]/w.sizes[0], w.counts, checks[1].over(checks[0]))
 	}
+	if program, err = filepath.Abs(program); err != nil {
+		return err
+	}
+	for _, jobs := range workloads[0].sizes {
+		if err := measureReview(program, filepath.Join(root, fmt.Sprint("review-", jobs)), jobs, runs); err != nil {
+			return err
+		}
+	}
 	script := filepath.Join(root, "one.sql")
 	if err := os.WriteFile(script, []byte(oneJob), 0o644); err != nil {
 		return err

@@ -55,14 +55,15 @@ class Fsqlc:
         """A job that writes nothing outside the process keeps checkpoints only if the flag asks for them."""
         return self.run(job, flags=("--checkpoint-dir", "checkpoints"))
 
-    def run(self, job: Job, cores: int | None = None, flags: tuple[str, ...] = ()) -> Timing:
+    def run(self, job: Job, cores: int | None = None, flags: tuple[str, ...] = (), stop_after: float = 0) -> Timing:
         settings = [f"SET '{key}' = '{value}'" for key, value in job.settings.items()]
         pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))] if cores else []
+        stopped = ["timeout", "--foreground", "--preserve-status", str(stop_after)] if stop_after else []
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "job.sql").write_text("".join(f"{s};\n" for s in settings + job.statements), encoding="utf-8")
             start = time.perf_counter()
             # GNU time gives the child's own peak memory; wait4 would count this process's too.
-            ran = subprocess.run([*pinned, "time", "-f", "%U %S %M", self.program, "run", "--quiet", *flags, "job.sql"],
+            ran = subprocess.run([*pinned, "time", "-f", "%U %S %M", *stopped, self.program, "run", "--quiet", *flags, "job.sql"],
                                  cwd=folder, capture_output=True, encoding="utf-8", env=os.environ | {"TZ": "UTC"})
             seconds = time.perf_counter() - start
         if ran.returncode:

@@ -150,14 +150,15 @@ class Modes:
         table.close()
 
     def restore(self) -> None:
-        """fsqlc building a job's state from its input, against restoring it from a checkpoint."""
-        table = Table("Restoring state", "run s", "restore s", "restore MiB", "run / restore")
+        """fsqlc stopped halfway with a savepoint and resumed, against an undisturbed run."""
+        table = Table("Stopping and resuming", "undisturbed s", "until stopped s", "resumed s", "resumed MiB", "time")
         for query in self.queries("q4 q9 q18"):
             job = query.job(self.source(self.args.events, self.args.parallelism), self.args.parallelism)
+            whole = self.best(self.fsqlc.run_with_checkpoints, job)
             with tempfile.TemporaryDirectory() as folder:
-                first = self.fsqlc.run(job, flags=("--checkpoint-dir", folder))
-                again = self.best(partial(self.fsqlc.run, flags=("--from", folder)), job)
-            table.add(query.name, first.seconds, again.seconds, again.peak_mib, ratio=first.seconds / again.seconds)
+                first, second = (self.fsqlc.run(job, flags=("--checkpoint-dir", folder), stop_after=s) for s in (whole.seconds / 2, 0))
+            table.add(query.name, whole.seconds, first.seconds, second.seconds, second.peak_mib,
+                      ratio=(first.seconds + second.seconds) / whole.seconds)
         table.close()
 
     def stores(self) -> None:
