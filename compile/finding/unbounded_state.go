@@ -36,7 +36,7 @@ func growing(o *analysis.Operator) string {
 	} else if isJoin || len(states[0].Key) == 0 {
 		return states[0].Keeps
 	}
-	return fmt.Sprintf("%s; the key is %s", states[0].Keeps, quoted(states[0].Key))
+	return fmt.Sprintf("%s; the key is %s", states[0].Keeps, quoted(spoken(o.Inputs[states[0].Input], states[0].Key)))
 }
 
 func boundingFix(o *analysis.Operator) string {

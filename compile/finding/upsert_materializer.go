@@ -43,7 +43,7 @@ type keyLoss struct {
 func findKeyLoss(sink *analysis.Operator) keyLoss {
 	if key := sink.Table().PrimaryKey; sink.UpsertKey != nil && key != nil {
 		return keyLoss{
-			cause: fmt.Sprintf("the changes have the key %s, and the table has %s", quoted(sink.UpsertKey), quoted(key.Columns)),
+			cause: fmt.Sprintf("the changes have the key %s, and the table has %s", quoted(spoken(sink, sink.UpsertKey)), quoted(key.Columns)),
 			fix:   "make the key of the changes the table's PRIMARY KEY, or group by the table's key",
 		}
 	}
@@ -99,7 +99,7 @@ func lossInProjection(o *analysis.Operator, calc *execnode.Calc) keyLoss {
 				}
 			}
 		}
-		return keyLoss{o.Node.Span, fmt.Sprintf("`%s`, of the key of the changes, is not selected", name),
+		return keyLoss{o.Node.Span, fmt.Sprintf("%s, of the key of the changes, is not selected", quoted(spoken(input, []string{name}))),
 			"select it, and make it a part of the table's PRIMARY KEY"}
 	}
 	return keyLoss{o.Node.Span, "the key of the changes is lost here", "select the key as it is"}

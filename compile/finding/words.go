@@ -1,9 +1,11 @@
 package finding
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/execnode/analysis"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
@@ -17,6 +19,21 @@ func quoted(names []string) string {
 		return "`" + names[0] + "`"
 	}
 	return "(`" + strings.Join(names, "`, `") + "`)"
+}
+
+// spoken returns the names of some of an operator's columns, with the SQL of each that only the planner has named.
+func spoken(o *analysis.Operator, names []string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		for from := o; strings.HasPrefix(name, "$") && len(from.Inputs) == 1 && from.Node.Output.Index(name) >= 0; from = from.Inputs[0] {
+			if calc, ok := from.Node.Operator.(*execnode.Calc); ok {
+				e := calc.Projection[from.Node.Output.Index(name)]
+				name = asWritten(e, from.Inputs[0])
+			}
+		}
+		names[i] = name
+	}
+	return names
 }
 
 // asWritten returns the SQL of an expression over an operator's output, on one line. A plan file has only EXPLAIN's form.

@@ -168,10 +168,20 @@ func TestInitFindsFunctionsThatScalaAndPythonRegister(t *testing.T) {
 		"a.sql":   endlessEvents + "SELECT twice(n) + again(n) FROM events;", "b.sql": endlessEvents + "SELECT score(n) FROM events;",
 	})
 	call(t, "", "init").expect(t, 0, "functions: from 3 source files", "")
-	call(t, "", "check").expect(t, 3, "not-checked", "planned 1 of 2 jobs in 2 scripts: 0 errors")
+	call(t, "", "check").expect(t, 3, "fsqlc.yaml:5:3: warning[not-checked]", "planned 1 of 2 jobs in 2 scripts: 0 errors")
 }
 
 func TestInitTriesEachVersionWhereNoFileNamesOne(t *testing.T) {
 	inRepository(t, map[string]string{"job.sql": "CREATE TABLE t (qualify INT) WITH ('connector' = 'datagen'); SELECT qualify FROM t;"})
 	call(t, "", "init").expect(t, 0, "flink: 1.20, under which the scripts have the fewest errors", "")
+}
+
+func TestInitFollowsACommandToTheTemplatesOfItsScripts(t *testing.T) {
+	inRepository(t, map[string]string{
+		"run.sh":              "sql-client.sh -i build/batch.sql -f build/sorted.sql",
+		"sql/batch.sql.tmpl":  "SET 'execution.runtime-mode' = 'batch';",
+		"sql/sorted.sql.tmpl": "SELECT n FROM (VALUES (2), (1)) AS t(n) ORDER BY n;",
+	})
+	call(t, "", "init").expect(t, 0, "init: sql/batch.sql.tmpl", "")
+	call(t, "", "check").expect(t, 0, "", "planned 1 of 1 job")
 }

@@ -256,3 +256,10 @@ CREATE TEMPORARY TABLE events (id INT, day_ INT) WITH ('connector' = 'datagen');
 INSERT INTO totals SELECT id, COUNT(*) FROM events GROUP BY id, day_;`, "check", "-")
 	said.expect(t, 0, "`day_`, of the key of the changes, is not selected", "")
 }
+
+func TestAKeyThatThePlannerNamedIsSpelledInSQL(t *testing.T) {
+	const table = "CREATE TABLE t (bid ROW<item INT>, name STRING, p AS PROCTIME()) WITH ('connector' = 'datagen');"
+	call(t, table+"SELECT COUNT(*) FROM t GROUP BY UPPER(name);", "check", "-").expect(t, 0, "the key is `UPPER(name)`", "")
+	call(t, table+"SELECT name FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY bid.item ORDER BY p) AS n FROM t) WHERE n = 1;", "check", "-").
+		expect(t, 0, "the key is `bid.item`", "")
+}

@@ -135,7 +135,7 @@ func (w *workspace) judge(found []finding.Found, ignores []finding.Ignore) (kept
 			continue
 		}
 		d := scrub(atCause(f.Diagnostic))
-		d.Severity = severity
+		d.Severity, d.Span = severity, w.project.Located(d.Span)
 		// The compiler's note on where a cause lies stays with its error.
 		if last := len(groups) - 1; last >= 0 && isNoteOf(f.Diagnostic, groups[last][0]) {
 			groups[last] = append(groups[last], d)

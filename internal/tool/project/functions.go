@@ -28,3 +28,11 @@ func (p *Project) readFunctions(patterns []ast.Text) error {
 	p.functions = source.NewFile(p.File.Name+"#functions.yaml", text.String())
 	return err
 }
+
+// Located moves a span in the catalog of functions, which is no file, to the key that it was made from.
+func (p *Project) Located(span source.Span) source.Span {
+	if p.functions != nil && span.File == p.functions {
+		return p.functionsAt
+	}
+	return span
+}

@@ -43,6 +43,7 @@ type Project struct {
 	Migrate bool
 
 	functions      *source.File
+	functionsAt    source.Span
 	inits          []initScript
 	absolute       func(path string) string
 	absoluteFolder string

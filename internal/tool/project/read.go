@@ -68,6 +68,7 @@ func (r *reader) flink(node *yaml.Node) {
 }
 
 func (r *reader) functions(node *yaml.Node) {
+	r.project.functionsAt = r.Span(node)
 	r.Diagnostics.AddError(r.project.readFunctions(r.list(node)), r.Span(node), codeBadProject)
 }
 

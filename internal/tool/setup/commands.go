@@ -21,14 +21,14 @@ func (r *repository) commandedInits(scripts []*script) map[*script]*script {
 	byName := map[[2]string][]*script{}
 	for _, s := range scripts {
 		for folder := range foldersOf(s.name) {
-			key := [2]string{folder, path.Base(s.name)}
+			key := [2]string{folder, renderedName(s.name)}
 			byName[key] = append(byName[key], s)
 		}
 	}
 	// A command names the path in a container, so only the file's name counts.
 	nearest := func(to, named string) *script {
 		for folder := range foldersOf(to) {
-			if found := byName[[2]string{folder, path.Base(named)}]; len(found) == 1 {
+			if found := byName[[2]string{folder, renderedName(named)}]; len(found) == 1 {
 				return found[0]
 			} else if found != nil {
 				break
@@ -56,4 +56,10 @@ func (r *repository) commandedInits(scripts []*script) map[*script]*script {
 		read(name, r.read(name), nil)
 	}
 	return inits
+}
+
+// renderedName is job.sql for a/job.sql.tmpl, since a command runs what the template becomes.
+func renderedName(name string) string {
+	stem, _, _ := strings.Cut(path.Base(name), ".sql.")
+	return strings.TrimSuffix(stem, ".sql") + ".sql"
 }
