@@ -54,6 +54,11 @@ type Refresh struct {
 	Freshness *Interval
 	// Mode is CONTINUOUS or FULL.
 	Mode string
+	// Start is the START_MODE, or empty, and StartAt its interval or timestamp, or nil.
+	Start   string
+	StartAt Expr
+	// OrAlter is CREATE OR ALTER.
+	OrAlter bool
 }
 
 // CreateModel is CREATE MODEL.

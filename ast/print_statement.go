@@ -101,6 +101,7 @@ func (p *printer) ddl(statement Statement) {
 	switch s := statement.(type) {
 	case *CreateTable:
 		verb := pick(s.OrCreate, "CREATE OR REPLACE", pick(s.Replace, "REPLACE", "CREATE"))
+		verb += pick(s.Materialized != nil && s.Materialized.OrAlter, " OR ALTER", "")
 		p.head(verb, s.Temporary, false, s.Kind(), ifNotExists(s.IfNotExists), s.Name)
 		p.tableBody(s)
 	case *CreateModel:
@@ -151,6 +152,8 @@ func (p *printer) tableBody(t *CreateTable) {
 		p.write(")")
 	}
 	if r := t.Materialized; r != nil {
+		p.writeIf(r.Start != "", "\nSTART_MODE = ", r.Start)
+		p.writeIf(r.StartAt != nil, "(", r.StartAt, ")")
 		p.writeIf(r.Freshness != nil, "\nFRESHNESS = ", r.Freshness)
 		p.writeIf(r.Mode != "", "\nREFRESH_MODE = ", r.Mode)
 	}

@@ -97,6 +97,7 @@ var batchKinds = []kind{
 	kindOf[*BatchRank]("batch-exec-rank_1"),
 	kindOf[*HashJoin]("batch-exec-join_1"),
 	kindOf[*NestedLoopJoin]("batch-exec-nested-loop-join_1"),
+	kindOf[*Predict]("batch-exec-ml-predict-table-function_1").addedIn(settings.Flink23),
 	// Flink writes this node under its streaming name.
 	kindOf[*VectorSearch]("stream-exec-vector-search-table-function_1"),
 }

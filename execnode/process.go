@@ -23,10 +23,11 @@ type ProcessTableFunction struct {
 // Tables returns the arguments that stand for the inputs.
 func (op *ProcessTableFunction) Tables() []*rex.TableArgument { return rex.TableArguments(op.Call) }
 
-// Timed reports whether the call names an event time, by on_time.
+// Timed reports whether the call names an event time, by on_time or as the order of a table.
 func (op *ProcessTableFunction) Timed() bool {
 	args := op.Call.(*rex.Call).Args
-	return len(args) >= 2 && rex.DescribedNames(args[len(args)-2]) != nil
+	return len(args) >= 2 && rex.DescribedNames(args[len(args)-2]) != nil ||
+		slices.ContainsFunc(op.Tables(), func(table *rex.TableArgument) bool { return len(table.OrderKeys) > 0 })
 }
 
 func (op *ProcessTableFunction) check(c *checker) {

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
+	"github.com/fsqlc/fsqlc/relplan"
 )
 
 var batchPlans = settings.Feature{
@@ -51,3 +53,15 @@ func (p *Plan) CheckNodes() error {
 	}
 	return nil
 }
+
+// RunningMeanRule names the optional rule that makes the operators of KeepsRunningMean.
+const RunningMeanRule = "keep-running-mean"
+
+// KeepsRunningMean reports an aggregate that has Flink 2.3's accumulator for a variance. Flink 2.3.0 cannot load it from a file.
+func KeepsRunningMean(operator Operator) bool {
+	aggregate, ok := operator.(interface{ calls() []relplan.AggCall })
+	return ok && slices.ContainsFunc(aggregate.calls(), func(call relplan.AggCall) bool { return call.Function == function.WelfordM2 })
+}
+
+func (a *Aggregation) calls() []relplan.AggCall      { return a.Calls }
+func (a *BatchAggregation) calls() []relplan.AggCall { return a.Calls }

@@ -22,6 +22,7 @@ type exprJSON struct {
 	Index         *int           `json:"inputIndex,omitzero"`
 	PartitionKeys []int          `json:"partitionKeys,omitzero"`
 	OrderKeys     []int          `json:"orderKeys,omitzero"`
+	Directions    []string       `json:"orderDirections,omitzero"`
 	Symbol        string         `json:"symbol,omitempty"`
 	Value         jsontext.Value `json:"value,omitzero"`
 	Sarg          *sargJSON      `json:"sarg,omitzero"`
@@ -61,6 +62,7 @@ func exprToJSON(e rex.Expr) *exprJSON {
 		j.Kind, j.Field, j.Row, j.Type = "FIELD_ACCESS", e.Field().Name, e.Row, nil
 	case *rex.TableArgument:
 		j.Kind, j.Index, j.PartitionKeys, j.OrderKeys = "TABLE_ARG_CALL", &e.Input, present(e.PartitionKeys), present(e.OrderKeys)
+		j.Directions = e.Directions
 	case *rex.CorrelVariable:
 		j.Kind, j.Correl = "CORREL_VARIABLE", correlPrefix+strconv.Itoa(e.ID)
 	default:
@@ -87,7 +89,7 @@ func (c *codec) exprFromJSON(j *exprJSON) (rex.Expr, error) {
 		value, err := constantFromJSON(j.Value, *j.Type)
 		return &rex.Literal{Value: value, Result: *j.Type, SymbolKind: j.Symbol}, err
 	case j.Kind == "TABLE_ARG_CALL" && j.Index != nil:
-		return &rex.TableArgument{Input: *j.Index, PartitionKeys: j.PartitionKeys, OrderKeys: j.OrderKeys, Result: *j.Type}, nil
+		return &rex.TableArgument{Input: *j.Index, PartitionKeys: j.PartitionKeys, OrderKeys: j.OrderKeys, Directions: j.Directions, Result: *j.Type}, nil
 	case j.Kind == "CORREL_VARIABLE":
 		id, err := strconv.Atoi(strings.TrimPrefix(j.Correl, correlPrefix))
 		return &rex.CorrelVariable{ID: id, Result: *j.Type}, err

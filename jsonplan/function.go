@@ -53,13 +53,21 @@ func (c *codec) function(j functionJSON) (*function.Definition, error) {
 	if f := patternFunction(j); f != nil {
 		return f, nil
 	}
-	if f, ok := c.functions.LookupPlan(j.InternalName, syntax); ok {
+	if f, ok := c.functions.LookupPlan(withOneVersion(j.InternalName), syntax); ok {
 		return f, nil
 	}
 	if name := cmp.Or(j.InternalName, j.SQLKind); name != "" {
 		return nil, source.Unsupportedf(source.Span{}, "the function %s", name)
 	}
 	return nil, errors.New("a call names no function")
+}
+
+// withOneVersion reads $$NAME$1$1, which Flink writes for a function whose own name is $NAME$1.
+func withOneVersion(name string) string {
+	if strings.HasPrefix(name, "$$") && strings.HasSuffix(name, "$1$1") {
+		return name[1 : len(name)-len("$1")]
+	}
+	return name
 }
 
 // userFunction returns the Go function that is registered under the name. Failing that it is a Java

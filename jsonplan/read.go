@@ -117,11 +117,17 @@ func (r *reader) node(text jsontext.Value) (*execnode.Node, error) {
 	if len(r.nodes) == 0 {
 		r.batch = strings.HasPrefix(parsed.Type, "batch-")
 	}
-	if n.Operator = execnode.NewOperator(parsed.Type, r.batch); n.Operator == nil && err == nil {
+	if n.Operator = execnode.NewOperator(parsed.Type, r.batch); parsed.Type == secondDeltaJoin && !r.batch {
+		n.Operator = &execnode.DeltaJoin{}
+	}
+	if n.Operator == nil && err == nil {
 		return nil, unknownNode(n, parsed.Type, r.batch)
 	}
 	if err == nil && len(parsed.Operator) > 0 {
 		err = json.Unmarshal(parsed.Operator, n.Operator, r.options)
+	}
+	if join, ok := n.Operator.(*execnode.DeltaJoin); ok && err == nil && parsed.Type == secondDeltaJoin {
+		err = readLookupChains(join, parsed.Operator, r.options)
 	}
 	if unsupported, ok := errors.AsType[*source.Diagnostic](err); ok && unsupported.Code == source.CodeUnsupported {
 		return nil, source.Errorf(n.Span, source.CodeUnsupported, "node %d: %s", n.ID, unsupported.Message)

@@ -93,3 +93,6 @@ func Schemas(nodes []Node) []types.Schema {
 	}
 	return schemas
 }
+
+// MultiJoinHint names the tables whose joins are to become a MultiJoin.
+const MultiJoinHint = "MULTI_JOIN"

@@ -11,12 +11,14 @@ import (
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/settings"
+	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/validate/internal/query"
 )
 
 // createMaterialized defines a materialized table, and returns the job that refreshes it.
 func (s *Session) createMaterialized(statement *ast.CreateTable, table *catalog.Table) (Operation, error) {
-	if existing := s.Catalogs.FindRelation(table.ID, false); existing != nil {
+	existing := s.Catalogs.FindRelation(table.ID, false)
+	if existing != nil && (!statement.Materialized.OrAlter || catalog.KindOf(existing) != ast.MaterializedObject) {
 		return taken(false, kindName(existing), statement.Name)
 	}
 	m, err := s.refreshOf(statement.Materialized)
@@ -36,7 +38,46 @@ func (s *Session) createMaterialized(statement *ast.CreateTable, table *catalog.
 	if err := takeDateFormatters(table); err != nil {
 		return nil, err
 	}
-	return s.refreshJob(statement, table, m.Full, nil)
+	if existing != nil {
+		return s.redefineMaterialized(statement, existing.(*catalog.Table), table)
+	}
+	job, err := s.refreshJob(statement, table, m.Full, nil)
+	if start := statement.Materialized.Start; err == nil && start != "" && !strings.HasSuffix(start, "BEGINNING") {
+		job.Managed = source.Unsupportedf(statement.At, "START_MODE = %s", start).WithHelp("say where to start in the options of the source")
+	}
+	return job, err
+}
+
+// redefineMaterialized is CREATE OR ALTER of a table that is there.
+func (s *Session) redefineMaterialized(statement *ast.CreateTable, old, table *catalog.Table) (Operation, error) {
+	if statement.Materialized.Mode != "" && table.Materialized.Full != old.Materialized.Full {
+		return nil, source.Errorf(statement.Name.Span(), codeBadTable, "the REFRESH_MODE of a materialized table cannot change")
+	}
+	table.Materialized.Full, table.Materialized.Freshness = old.Materialized.Full, old.Materialized.Freshness
+	if err := checkColumnsKept(storedColumns(old), storedColumns(table), statement.As.Span()); err != nil {
+		return nil, err
+	}
+	return s.restartedJob(statement, table)
+}
+
+func storedColumns(table *catalog.Table) (stored types.Schema) {
+	for _, column := range table.Columns {
+		if column.Computed == nil && !column.Virtual {
+			stored = append(stored, types.Field{Name: column.Name.Name, Type: column.Type})
+		}
+	}
+	return stored
+}
+
+// checkColumnsKept allows new columns only after the old ones.
+func checkColumnsKept(before, after types.Schema, at source.Span) error {
+	for i, old := range before {
+		if i >= len(after) || after[i].Name != old.Name || !after[i].Type.Materialized().SameValues(old.Type.Materialized()) {
+			return source.Errorf(at, codeBadTable, "column %d of the new query must still be `%s` %s", i+1, old.Name, old.Type).
+				WithHelp("a new query can only add columns at the end")
+		}
+	}
+	return nil
 }
 
 // freshnessUnits has each unit's length, and the number that a schedule in that unit must divide.
@@ -115,7 +156,9 @@ func (s *Session) refreshJob(statement ast.Statement, table *catalog.Table, over
 	}
 	env := s.env()
 	env.Scope = m.View.Scope
-	sink, diagnostics := query.BuildInsertInto(env, table, &ast.Insert{Loc: loc, Table: table.ID.Path(), Query: rows, Overwrite: overwrite})
+	sink, diagnostics := query.BuildInsertInto(env, table, &ast.Insert{
+		Loc: loc, Table: table.ID.Path(), Columns: targetColumns(table, m.View.Columns), Query: rows, Overwrite: overwrite,
+	})
 	if err := s.errorsIn(diagnostics); err != nil {
 		return nil, err
 	}
@@ -133,11 +176,14 @@ func (s *Session) alterMaterialized(statement *ast.Alter, existing *catalog.Tabl
 	m := new(*table.Materialized)
 	table.Materialized = m
 	control, controls := statement.Change.(*ast.ControlRefresh)
+	set, setsQuery := statement.Change.(*ast.SetQuery)
 	switch {
-	case !controls:
-		if err := s.changeQuery(table, statement.Change.(*ast.SetQuery).Query); err != nil {
+	case setsQuery:
+		if err := s.changeQuery(table, set.Query); err != nil {
 			return nil, err
 		}
+	case !controls:
+		return s.alterMaterializedSchema(statement, existing)
 	case control.Verb == "REFRESH":
 		return s.refreshOnce(statement, table, control.Partition)
 	case m.Suspended == (control.Verb == "SUSPEND"):
@@ -148,9 +194,36 @@ func (s *Session) alterMaterialized(statement *ast.Alter, existing *catalog.Tabl
 	default:
 		m.Suspended = false
 	}
-	job, err := s.refreshJob(statement, table, m.Full, nil)
+	return s.restartedJob(statement, table)
+}
+
+// alterMaterializedSchema changes a materialized table as any other, if its query can still fill it.
+func (s *Session) alterMaterializedSchema(statement *ast.Alter, existing *catalog.Table) (Operation, error) {
+	stored := storedColumns(existing)
+	switch c := statement.Change.(type) {
+	case *ast.DropElements:
+		if i := slices.IndexFunc(c.Columns, func(name ast.Ident) bool { return stored.Index(name.Name) >= 0 }); i >= 0 {
+			return nil, source.Errorf(c.Columns[i].At, codeBadTable, "a materialized table cannot drop `%s`, which it stores", c.Columns[i].Name)
+		}
+	case *ast.PutElements:
+		for _, column := range c.Columns {
+			switch i, isStored := stored.Index(column.Name.Name), column.Computed == nil && !column.Virtual; {
+			case i < 0 && isStored && existing.Materialized.View.Columns.Index(column.Name.Name) < 0:
+				return nil, source.Errorf(column.At, codeBadTable, "the table's query does not give `%s`", column.Name.Name).
+					WithHelp("add a stored column with ALTER MATERIALIZED TABLE ... AS")
+			case i >= 0 && c.Modify && (!isStored || !types.CanAssign(stored[i].Type, column.Type)):
+				return nil, source.Errorf(column.At, codeBadTable, "`%s` is stored as %s, and can only become a wider type", column.Name.Name, stored[i].Type)
+			}
+		}
+	}
+	return s.alterTable(statement, existing)
+}
+
+// restartedJob returns the refresh job of a table that has had one.
+func (s *Session) restartedJob(statement ast.Statement, table *catalog.Table) (Operation, error) {
+	job, err := s.refreshJob(statement, table, table.Materialized.Full, nil)
 	if err == nil && job.Managed == nil {
-		job.Managed = source.Unsupportedf(statement.At, "restarting the job that refreshes a materialized table").
+		job.Managed = source.Unsupportedf(statement.Span(), "restarting the job that refreshes a materialized table").
 			WithHelp("change the query in CREATE MATERIALIZED TABLE, and restore the job from a savepoint")
 	}
 	return job, err
@@ -175,14 +248,12 @@ func (s *Session) changeQuery(table *catalog.Table, body ast.Query) error {
 	if err := s.defineView(view, body, nil); err != nil {
 		return err
 	}
-	for i, old := range table.Columns {
-		if i >= len(view.Columns) || view.Columns[i].Name != old.Name.Name || !view.Columns[i].Type.Materialized().SameValues(old.Type) {
-			return source.Errorf(body.Span(), codeBadTable, "column %d of the new query must still be `%s` %s", i+1, old.Name.Name, old.Type).
-				WithHelp("a new query can only add columns at the end")
-		}
+	old := table.Materialized.View.Columns
+	if err := checkColumnsKept(old, view.Columns, body.Span()); err != nil {
+		return err
 	}
 	table.Materialized.View, table.Columns = view, slices.Clone(table.Columns)
-	for _, added := range view.Columns[len(table.Columns):] {
+	for _, added := range view.Columns[len(old):] {
 		table.Columns = append(table.Columns, ast.ColumnDef{Name: ast.Ident{Name: added.Name}, Type: added.Type.Materialized().AsNullable()})
 	}
 	return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/fsqlc/fsqlc/internal/value/javahash"
 )
 
-// sortsShownOptions is the versions that sort a table's options, and start a line after its columns.
-var sortsShownOptions = settings.Since22
+// showsTidily is the versions that sort a table's options, and start a line for each clause.
+var showsTidily = settings.Since22
 
 func (s *Session) showCreate(statement *ast.ShowCreate) (Operation, error) {
 	if statement.Kind == ast.ModelObject {
@@ -25,9 +25,13 @@ func (s *Session) showCreate(statement *ast.ShowCreate) (Operation, error) {
 		if err != nil {
 			return nil, err
 		}
-		return listing("result", printer.Print(&ast.CreateNamespace{
+		text := printer.Print(&ast.CreateNamespace{
 			Kind: ast.CatalogObject, Name: statement.Name, Comment: commentOf(entry.Comment), Options: s.shownOptions(entry.Options),
-		})+"\n"), nil
+		})
+		if !showsTidily.Has(s.Flink) {
+			text = strings.NewReplacer("\nCOMMENT ", " COMMENT ", "\nWITH (", " WITH (").Replace(text)
+		}
+		return listing("result", text+"\n"), nil
 	}
 	relation, err := s.Catalogs.Relation(s.Catalogs.Scope(), statement.Name)
 	if err != nil {
@@ -44,7 +48,7 @@ func (s *Session) showCreate(statement *ast.ShowCreate) (Operation, error) {
 		}))+"\n"), nil
 	}
 	definition := s.definitionOf(relation.(*catalog.Table))
-	if sortsShownOptions.Has(s.Flink) {
+	if showsTidily.Has(s.Flink) {
 		return listing("result", printer.Print(definition)+"\n"), nil
 	}
 	// The options are in a copy of a HashMap, which has just enough buckets.

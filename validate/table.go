@@ -7,6 +7,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/validate/internal/query"
 )
 
@@ -44,7 +45,23 @@ func (s *Session) createTable(statement *ast.CreateTable) (Operation, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if err := s.checkHasConnector(table, statement.Name); err != nil {
+		return nil, err
+	}
 	return s.putNew(table, statement.Name, statement.IfNotExists)
+}
+
+// bareTables is refused where Flink takes such a table for a managed one, and has nothing to manage it with.
+var bareTables = settings.Feature{
+	Name: "tables with no 'connector' option", Since: settings.Flink22, Instead: "name a connector; any will do for a table that only LIKE uses",
+}
+
+func (s *Session) checkHasConnector(table *catalog.Table, name ast.Path) error {
+	options := table.Options.Map()
+	if bareTables.In(s.Flink) || options[catalog.ConnectorOption]+options["connector.type"] != "" || s.Catalogs.IsExternal(table.ID.Catalog) {
+		return nil
+	}
+	return bareTables.Refusal(s.Flink, name.Span())
 }
 
 // putNew stores a table or view under a name that must be free.

@@ -161,6 +161,9 @@ func (p *parser) keywordArguments(name string) []ast.Expr {
 		}
 		return args
 	case "TIMESTAMPADD", "TIMESTAMPDIFF":
+		if p.at("MILLISECOND") {
+			p.require(millisecondUnit, p.here())
+		}
 		return []ast.Expr{p.timeUnit(), p.exprAfter(","), p.exprAfter(",")}
 	case "POSITION":
 		return p.optionalArgument([]ast.Expr{p.exprAbove(ast.PredicatePrecedence), p.exprAfter("IN")}, "FROM")

@@ -20,9 +20,6 @@ func (p *parser) head() (h objectHead) {
 	case !h.system && p.at("MODEL"):
 		p.require(models, p.spanOf(p.next()))
 		h.kind = ast.ModelObject
-	case p.at("OR", "ALTER", "MATERIALIZED"):
-		p.require(createOrAlter, p.here())
-		p.unsupported(createOrAlter.Name)
 	case !h.temporary && p.phrase("MATERIALIZED", "TABLE"):
 		h.kind = ast.MaterializedObject
 	case h.system:
@@ -50,11 +47,17 @@ func (p *parser) definedName(h objectHead) ast.Path {
 }
 
 func (p *parser) create() locatable {
+	if p.at("OR", "ALTER") {
+		p.next()
+		p.require(createOrAlter, p.here())
+		p.expect("ALTER", "MATERIALIZED", "TABLE")
+		return p.createMaterialized(&ast.Refresh{OrAlter: true})
+	}
 	replace := p.accept("OR", "REPLACE")
 	h := p.head()
 	switch {
 	case h.kind == ast.MaterializedObject && !replace:
-		return p.createMaterialized()
+		return p.createMaterialized(&ast.Refresh{})
 	case h.kind == ast.MaterializedObject:
 		p.notFlink(p.here(), "CREATE OR REPLACE MATERIALIZED TABLE", "ALTER MATERIALIZED TABLE t AS query")
 	case h.kind == ast.TableObject:
@@ -154,7 +157,9 @@ func (p *parser) alter() locatable {
 	alter := &ast.Alter{Kind: h.kind, IfExists: mayBeMissing && p.phrase("IF", "EXISTS"), Name: p.objectName(h)}
 	mark := p.mark()
 	change := p.change(h.kind)
-	change.Locate(p.since(mark).At)
+	if change.Locate(p.since(mark).At); h.kind == ast.MaterializedObject {
+		p.requireMaterializedChange(change)
+	}
 	alter.Change = change
 	return alter
 }
@@ -168,7 +173,7 @@ var changeKeywords = map[ast.ObjectKind][]string{
 	ast.CatalogObject:      {"SET", "RESET", "COMMENT"},
 	ast.DatabaseObject:     {"SET"},
 	ast.ModelObject:        {"RENAME", "SET", "RESET"},
-	ast.MaterializedObject: {"AS", "REFRESH", "SUSPEND", "RESUME"},
+	ast.MaterializedObject: {"AS", "REFRESH", "SUSPEND", "RESUME", "ADD", "MODIFY", "DROP"},
 	ast.ViewObject:         {"RENAME", "AS"},
 	ast.TableObject:        {"ADD", "MODIFY", "DROP", "RENAME", "SET", "RESET"},
 }

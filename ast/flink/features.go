@@ -19,11 +19,14 @@ var (
 	escapedString = settings.Feature{
 		Name: "strings with escapes, E'...'", Since: settings.Flink22, Instead: `write U&'...', in which a tab is \0009`,
 	}
-	withOrdinality = settings.Feature{Name: "UNNEST WITH ORDINALITY", Since: settings.Flink22}
-	explainTableAs = settings.Feature{Name: "EXPLAIN of CREATE TABLE AS", Since: settings.Flink22, Instead: "explain the query alone"}
-	explainExecute = settings.Feature{Name: "EXPLAIN EXECUTE", Since: settings.Flink22, Instead: "leave out EXECUTE"}
-	weekOrQuarter  = settings.Feature{Name: "intervals of WEEK or QUARTER", Since: settings.Flink22, Instead: "count in DAY or MONTH"}
-	longDayUnit    = settings.Feature{Name: "the units DAYOFWEEK and DAYOFYEAR", Since: settings.Flink22, Instead: "write DOW or DOY"}
+	withOrdinality  = settings.Feature{Name: "UNNEST WITH ORDINALITY", Since: settings.Flink22}
+	explainTableAs  = settings.Feature{Name: "EXPLAIN of CREATE TABLE AS", Since: settings.Flink22, Instead: "explain the query alone"}
+	explainExecute  = settings.Feature{Name: "EXPLAIN EXECUTE", Since: settings.Flink22, Instead: "leave out EXECUTE"}
+	weekOrQuarter   = settings.Feature{Name: "intervals of WEEK or QUARTER", Since: settings.Flink22, Instead: "count in DAY or MONTH"}
+	longDayUnit     = settings.Feature{Name: "the units DAYOFWEEK and DAYOFYEAR", Since: settings.Flink22, Instead: "write DOW or DOY"}
+	millisecondUnit = settings.Feature{
+		Name: "the unit MILLISECOND in TIMESTAMPADD and TIMESTAMPDIFF", Since: settings.Flink22, Instead: "count in SECOND, or take a thousand of MICROSECOND",
+	}
 	instantLiteral = settings.Feature{
 		Name: "literals of TIMESTAMP WITH LOCAL TIME ZONE", Since: settings.Flink22, Instead: "write CAST('...' AS TIMESTAMP_LTZ(3))",
 	}
@@ -37,10 +40,21 @@ var (
 	filteredShow     = settings.Feature{Name: "FROM, IN or LIKE after SHOW VIEWS", Since: settings.Flink22}
 	filteredCatalogs = settings.Feature{Name: "LIKE after SHOW CATALOGS", Since: settings.Flink22}
 
+	listMaterialized = settings.Feature{Name: "SHOW MATERIALIZED TABLES", Since: settings.Flink22, Instead: "write SHOW TABLES"}
+	defaultFreshness = settings.Feature{
+		Name: "materialized tables with no FRESHNESS", Since: settings.Flink22, Instead: "add FRESHNESS = INTERVAL '3' MINUTE before AS",
+	}
+	materializedBuckets = settings.Feature{Name: "buckets in a materialized table", Since: settings.Flink22}
+	materializedQuery   = settings.Feature{Name: "ALTER MATERIALIZED TABLE AS", Since: settings.Flink22, Instead: "DROP the table, and CREATE it again"}
+
 	conflictClause = settings.Feature{
 		Name: "ON CONFLICT", Since: settings.Flink23, Instead: "leave the clause out: the latest row of a key stays, as with DO DEDUPLICATE",
 	}
-	createOrAlter    = settings.Feature{Name: "CREATE OR ALTER MATERIALIZED TABLE", Since: settings.Flink23}
+	createOrAlter       = settings.Feature{Name: "CREATE OR ALTER MATERIALIZED TABLE", Since: settings.Flink23}
+	materializedColumns = settings.Feature{
+		Name: "columns or watermarks of a materialized table's own", Since: settings.Flink23, Instead: "compute the columns in its query",
+	}
+	startMode        = settings.Feature{Name: "START_MODE", Since: settings.Flink23}
 	functionArtifact = settings.Feature{Name: "USING ARTIFACT", Since: settings.Flink23, Instead: "write USING JAR"}
 
 	laterTypes = map[string]settings.Feature{

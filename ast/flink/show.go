@@ -39,12 +39,17 @@ func (p *parser) show() locatable {
 	case p.accept("SHOW", "COLUMNS"):
 		p.expectAny("FROM", "IN")
 		show.From, show.Filter = p.path(), p.likeFilter("LIKE")
-	case p.accept("SHOW", "MATERIALIZED", "TABLES"):
+	case p.at("SHOW", "MATERIALIZED", "TABLES"):
+		p.require(listMaterialized, p.here())
+		p.expect("SHOW", "MATERIALIZED", "TABLES")
 		show.What = ast.ShowMaterialized
 		fallthrough
 	case p.accept("SHOW", "TABLES"), p.accept("SHOW", "VIEWS"), p.accept("SHOW", "MODELS"):
 		if show.What == ast.ShowViews && !endsStatement(p.peek(0)) {
 			p.require(filteredShow, p.here())
+		}
+		if show.What == ast.ShowModels {
+			p.require(models, p.spanOf(p.tokens[p.position-1]))
 		}
 		show.From, show.Filter = p.showFrom(), p.likeFilter("LIKE")
 	case p.accept("SHOW", "USER", "FUNCTIONS"):

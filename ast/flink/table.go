@@ -10,14 +10,7 @@ import (
 func (p *parser) createTable(table *ast.CreateTable) locatable {
 	table.IfNotExists = p.phrase("IF", "NOT", "EXISTS")
 	table.Name = p.definedName(objectHead{kind: ast.TableObject, temporary: table.Temporary})
-	switch {
-	case p.at("(") && p.peek(1).isName() && (p.peek(2).key == "," || p.peek(2).key == ")"):
-		table.ColumnOrder = p.names()
-	case p.accept("("):
-		for more := true; more; more = p.expectAny(",", ")") == "," {
-			p.tableElement(&table.TableElements)
-		}
-	}
+	p.tableSchema(table)
 	p.tableProperties(table)
 	switch {
 	case !table.Replace && p.accept("LIKE"):
@@ -31,6 +24,17 @@ func (p *parser) createTable(table *ast.CreateTable) locatable {
 	return table
 }
 
+func (p *parser) tableSchema(table *ast.CreateTable) {
+	switch {
+	case p.at("(") && p.peek(1).isName() && (p.peek(2).key == "," || p.peek(2).key == ")"):
+		table.ColumnOrder = p.names()
+	case p.accept("("):
+		for more := true; more; more = p.expectAny(",", ")") == "," {
+			p.tableElement(&table.TableElements)
+		}
+	}
+}
+
 func (p *parser) tableProperties(table *ast.CreateTable) {
 	table.Comment = p.comment()
 	if p.accept("DISTRIBUTED") {
@@ -40,24 +44,6 @@ func (p *parser) tableProperties(table *ast.CreateTable) {
 		table.PartitionedBy = p.names()
 	}
 	table.Options = p.withOptions()
-}
-
-// createMaterialized parses what follows MATERIALIZED TABLE. The columns are always the query's.
-func (p *parser) createMaterialized() locatable {
-	table := &ast.CreateTable{Name: p.definedName(objectHead{kind: ast.TableObject}), Materialized: &ast.Refresh{}}
-	if p.accept("(") {
-		table.Keys = []ast.KeyDef{p.key(p.names)}
-		p.expect(")")
-	}
-	if p.tableProperties(table); p.phrase("FRESHNESS", "=") {
-		table.Materialized.Freshness = p.interval()
-	}
-	if p.phrase("REFRESH_MODE", "=") {
-		table.Materialized.Mode = p.expectAny("CONTINUOUS", "FULL")
-	}
-	p.expect("AS")
-	table.As = p.query()
-	return table
 }
 
 func (p *parser) tableElement(elements *ast.TableElements) {

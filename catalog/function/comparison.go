@@ -87,6 +87,9 @@ func distinctness(name string, distinct bool, doc string, example Example) *Defi
 }
 
 func checkComparable(a, b types.Type) error {
+	if a.Kind == types.KindBitmap || b.Kind == types.KindBitmap {
+		return refusef("bitmaps cannot be compared").WithHelp("compare the results of BITMAP_TO_BYTES")
+	}
 	if _, ok := ComparedAs(a, b); ok {
 		return nil
 	}

@@ -69,8 +69,8 @@ var failures = trapList{
 		},
 	},
 	{
-		what: "STDDEV or VAR in a plan file", wrong: "cannot load the plan", fix: "deploy the script, or compile it with --flink 2.2",
-		flink: settings.Since23, node: at(computesSpread),
+		what: "STDDEV or VAR in a plan file", wrong: "cannot load the plan", fix: "deploy the script, or compile it with --disable-rule " + execnode.RunningMeanRule,
+		flink: settings.Since23, operator: func(o *analysis.Operator) bool { return execnode.KeepsRunningMean(o.Node.Operator) },
 	},
 	{
 		what: "LAG over a stream that is ordered by an ordinary column", wrong: "fails", fix: "order by a time attribute",
@@ -112,10 +112,6 @@ var flinkFails = failures.kind(Kind{
 	Example: "SELECT COALESCE(customer, CAST(currency AS BIGINT)) FROM orders;",
 	Fixed:   "SELECT COALESCE(customer, TRY_CAST(currency AS BIGINT)) FROM orders;",
 })
-
-func computesSpread(n *relplan.Aggregate) bool {
-	return slices.ContainsFunc(n.Calls, func(call relplan.AggCall) bool { return call.Function.IsSpread() })
-}
 
 func isDivision(c *rex.Call) bool {
 	return (c.Function == function.Divide || c.Function == function.Mod) && !c.Result.IsApproximate()

@@ -47,6 +47,10 @@ func whyUnused(p *JobPass, hint relplan.Hint) string {
 		if !slices.ContainsFunc(p.Operators, func(o *analysis.Operator) bool { _, ok := o.Node.Operator.(*execnode.LookupJoin); return ok }) {
 			return "it applies only to a lookup join"
 		}
+	case relplan.MultiJoinHint:
+		if !slices.ContainsFunc(p.Operators, func(o *analysis.Operator) bool { _, ok := o.Node.Operator.(*execnode.MultiJoin); return ok }) {
+			return "it applies only to a regular inner or left join"
+		}
 	default:
 		if !p.Plan.Batch {
 			return "it applies only in batch mode"

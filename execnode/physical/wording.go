@@ -13,12 +13,15 @@ type rewording struct {
 	name, key string
 	// old is replaced by new. Where it is "", the term is left out.
 	old, new string
+	// before, unless it is nil, is inserted in front of the term, which stays.
+	before []Term
 }
 
 var rewordings = []rewording{
 	{flink: settings.Before22, name: "Deduplicate", key: "outputInsertOnly"},
-	{settings.Before22, "Rank", "orderBy", "ROWTIME ", ""},
-	{settings.Before22, "OverAggregate", "window", " RANGE ", " RANG "},
+	{flink: settings.Before22, name: "Rank", key: "orderBy", old: "ROWTIME "},
+	{flink: settings.Before22, name: "OverAggregate", key: "window", old: " RANGE ", new: " RANG "},
+	{flink: settings.Since23, name: "DeltaJoin", key: "select", before: []Term{{"leftToRight", "Binary"}, {"rightToLeft", "Binary"}}},
 }
 
 // For returns the description in the words of one version of Flink.
@@ -29,6 +32,8 @@ func (d Description) For(flink settings.FlinkVersion) Description {
 		}
 		switch i := slices.IndexFunc(d.Terms, func(t Term) bool { return t.Key == r.key }); {
 		case i < 0:
+		case r.before != nil:
+			d.Terms = slices.Insert(slices.Clone(d.Terms), i, r.before...)
 		case r.old == "":
 			d.Terms = slices.Delete(slices.Clone(d.Terms), i, i+1)
 		default:

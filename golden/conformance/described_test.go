@@ -12,17 +12,20 @@ import (
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/validate"
 )
 
-var update = flag.Bool("update", false, "rewrite described/jobs.golden")
+var update = flag.Bool("update", false, "rewrite the golden files in described")
 
 // describedCatalog has the functions, models and connectors that only a catalog file can give.
 const describedCatalog = "described/catalog.yaml"
 
-func newSession(t *testing.T, catalogs ...string) *fsqlc.Session {
+var describedScripts = map[settings.FlinkVersion]string{settings.Flink22: "jobs", settings.Flink23: "jobs.2.3"}
+
+func newSession(t *testing.T, flink settings.FlinkVersion, catalogs ...string) *fsqlc.Session {
 	t.Helper()
-	var config fsqlc.Config
+	config := fsqlc.Config{Flink: flink}
 	for _, path := range catalogs {
 		file, err := fsqlc.ReadFile(path)
 		if err != nil {
@@ -37,9 +40,9 @@ func newSession(t *testing.T, catalogs ...string) *fsqlc.Session {
 	return session
 }
 
-func describedStatements(t *testing.T) []string {
+func describedStatements(t *testing.T, name string) []string {
 	t.Helper()
-	text, err := os.ReadFile("described/jobs.sql")
+	text, err := os.ReadFile("described/" + name + ".sql")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,8 +50,14 @@ func describedStatements(t *testing.T) []string {
 }
 
 func TestJobsOfWhatACatalogFileDescribes(t *testing.T) {
-	session, got := newSession(t, describedCatalog), &strings.Builder{}
-	for _, sql := range describedStatements(t) {
+	for flink, name := range describedScripts {
+		checkDescribed(t, flink, name)
+	}
+}
+
+func checkDescribed(t *testing.T, flink settings.FlinkVersion, name string) {
+	session, got := newSession(t, flink, describedCatalog), &strings.Builder{}
+	for _, sql := range describedStatements(t, name) {
 		fmt.Fprintf(got, "> %s\n", strings.TrimSpace(sql))
 		script, err := session.Load(source.NewFile("job.sql", sql))
 		for _, d := range append(source.DiagnosticsOf(err), script.Unchecked()...) {
@@ -72,7 +81,7 @@ func TestJobsOfWhatACatalogFileDescribes(t *testing.T) {
 		}
 		fmt.Fprintln(got)
 	}
-	const path = "described/jobs.golden"
+	path := "described/" + name + ".golden"
 	if *update {
 		if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
 			t.Fatal(err)

@@ -63,15 +63,17 @@ func TestEveryKindOfNodeAnswersAlikeInAScriptAndItsPlan(t *testing.T) {
 	}
 	for id, sql := range scripts {
 		// A script that gives no plan is for TestFlink to judge.
-		session := newSession(t)
+		session := newSession(t, 0)
 		if script, err := session.Load(source.NewFile("case.sql", sql)); err == nil && len(script.Jobs()) > 0 {
 			check(id, session, script.Jobs()[0])
 		}
 	}
-	session := newSession(t, describedCatalog)
-	for _, sql := range describedStatements(t) {
-		if script, err := session.Load(source.NewFile("case.sql", sql)); err == nil && len(script.Jobs()) > 0 {
-			check(sql, session, script.Jobs()[0])
+	for flink, name := range describedScripts {
+		session := newSession(t, flink, describedCatalog)
+		for _, sql := range describedStatements(t, name) {
+			if script, err := session.Load(source.NewFile("case.sql", sql)); err == nil && len(script.Jobs()) > 0 {
+				check(sql, session, script.Jobs()[0])
+			}
 		}
 	}
 	for _, name := range slices.Concat(execnode.TypeNames(false), execnode.TypeNames(true)) {

@@ -23,6 +23,12 @@ var (
 	CSVComments         = catalog.BooleanKey("allow-comments", "false")
 	CSVIgnoreErrors     = catalog.BooleanKey("ignore-parse-errors", "false")
 	CSVScientific       = catalog.BooleanKey("write-bigdecimal-in-scientific-notation", "true")
+
+	CSVTrim          = catalog.BooleanKey("trim-spaces", "false")
+	CSVEmptyIsNull   = catalog.BooleanKey("empty-string-as-null", "false")
+	CSVDropExtra     = catalog.BooleanKey("ignore-trailing-unmappable", "false")
+	CSVTrailingComma = catalog.BooleanKey("allow-trailing-comma", "true")
+	CSVNeedsAllCells = catalog.BooleanKey("fail-on-missing-columns", "false")
 )
 
 // CSV holds a row as a line of cells.
@@ -31,8 +37,7 @@ var CSV = &catalog.Format{
 	Match: catalog.ByPosition, Incidental: []string{CSVIgnoreErrors.Name, CSVComments.Name},
 	OptionSet: catalog.OptionSet{Options: catalog.Declare(
 		CSVDelimiter, CSVElementDelimiter, CSVQuote, CSVEscape, CSVNoQuotes, CSVNull, CSVComments, CSVIgnoreErrors, CSVScientific,
-		catalog.BooleanOption.List("trim-spaces ignore-trailing-unmappable allow-trailing-comma fail-on-missing-columns empty-string-as-null").
-			For(catalog.Reading).AsFlinkOnly().From(settings.Flink23),
+		catalog.Declare(CSVTrim, CSVEmptyIsNull, CSVDropExtra, CSVTrailingComma, CSVNeedsAllCells).For(catalog.Reading).From(settings.Flink23),
 	)},
 }
 

@@ -13,6 +13,8 @@ import (
 type TableArgument struct {
 	Input                    int
 	PartitionKeys, OrderKeys []int
+	// Directions has one for each of OrderKeys, such as ASC_NULLS_LAST.
+	Directions []string
 	// Result is the input's row.
 	Result types.Type
 }
@@ -22,15 +24,18 @@ func (e *TableArgument) Type() types.Type { return e.Result }
 // Equal reports whether other is the same input, partitioned and ordered alike.
 func (e *TableArgument) Equal(other Expr) bool {
 	o, ok := other.(*TableArgument)
-	return ok && e.Input == o.Input && slices.Equal(e.PartitionKeys, o.PartitionKeys) && slices.Equal(e.OrderKeys, o.OrderKeys)
+	return ok && e.Input == o.Input && slices.Equal(e.PartitionKeys, o.PartitionKeys) && slices.Equal(e.OrderKeys, o.OrderKeys) &&
+		slices.Equal(e.Directions, o.Directions)
 }
 
 func (e *TableArgument) String() string {
 	text := "TABLE(#" + strconv.Itoa(e.Input) + ")"
 	for i, keys := range [][]int{e.PartitionKeys, e.OrderKeys} {
 		var columns []string
-		for _, key := range keys {
-			columns = append(columns, Formatter{}.column(key))
+		for j, key := range keys {
+			if columns = append(columns, Formatter{}.column(key)); i == 1 && j < len(e.Directions) {
+				columns[j] += " " + e.Directions[j]
+			}
 		}
 		if columns != nil {
 			text += [...]string{" PARTITION BY(", " ORDER BY("}[i] + strings.Join(columns, ", ") + ")"

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,14 +95,11 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) config() (config fsqlc.Config, err error) {
 	config = a.base
 	config.Warn = a.print
-	if a.flink != "" {
-		if config.Flink, err = settings.ParseFlinkVersion(a.flink); err != nil {
-			return config, usageError{err}
-		}
-		if err := config.Flink.CheckTarget(); err != nil {
-			return config, err
-		}
+	flink, err := targetNamed(a.flink)
+	if err != nil {
+		return config, err
 	}
+	config.Flink = cmp.Or(flink, config.Flink)
 	if config.Settings, err = withAssignments(config.Settings, a.settings, "-D"); err != nil {
 		return config, err
 	}
@@ -126,6 +124,18 @@ func (a *app) config() (config fsqlc.Config, err error) {
 		config.Catalogs = append(config.Catalogs, file)
 	}
 	return config, nil
+}
+
+// targetNamed reads the value of a flag, which is 0 where it is left out.
+func targetNamed(text string) (settings.FlinkVersion, error) {
+	if text == "" {
+		return 0, nil
+	}
+	flink, err := settings.ParseFlinkVersion(text)
+	if err != nil {
+		return 0, usageError{err}
+	}
+	return flink, flink.CheckTarget()
 }
 
 func withAssignments(base map[string]string, assignments []string, flag string) (map[string]string, error) {

@@ -13,7 +13,7 @@ import (
 
 func (a *app) diffCommand() *cobra.Command {
 	against := upgrade.Against{Load: a.loadScript, Notef: a.notef}
-	var format string
+	var format, from string
 	var waivers []string
 	var migrate bool
 	formats := slices.Sorted(maps.Keys(upgrade.Formats()))
@@ -34,11 +34,14 @@ func (a *app) diffCommand() *cobra.Command {
 			if against.Config, err = a.config(); err != nil {
 				return err
 			}
+			if against.From, err = targetNamed(from); err != nil {
+				return err
+			}
 			var compared *upgrade.Comparison
 			if against.Paths = args; against.Ref != "" {
 				compared, err = against.Compare(command.Context())
 			} else {
-				compared, err = upgrade.Files(a.loadScript, against.Config, args[0], args[1])
+				compared, err = upgrade.Files(a.loadScript, against.Config, against.From, args[0], args[1])
 			}
 			if err != nil {
 				return err
@@ -59,6 +62,7 @@ func (a *app) diffCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&against.Ref, "against", "", "compare the scripts under the paths, and their plans, with their versions at `GITREF`")
 	flags.BoolVar(&against.MergeBase, "merge-base", true, "compare with the commit at which HEAD left GITREF, and not with GITREF itself")
+	flags.StringVar(&from, "from-flink", "", "take the old side to run on Flink `VERSION`, whatever its project says")
 	flags.StringVar(&format, "format", "text", "write in `FORMAT`: "+strings.Join(formats, ", "))
 	flags.StringArrayVar(&waivers, "waive", nil, "accept the one unsafe change that `TOKEN` names (repeatable)")
 	flags.BoolVar(&migrate, "migrate", false, "pass edits that migrate, since the deployment rewrites the savepoint")

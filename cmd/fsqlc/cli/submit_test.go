@@ -192,6 +192,11 @@ func TestSubmitGoesByTheGatewaysVersion(t *testing.T) {
 	call(t, upgradeTables+sumJob, "compile", "-", "-o", "plan.json").expect(t, 0, "", "")
 	m.version = "1.20.3"
 	call(t, "", "submit", "plan.json", "--gateway", m.url).expect(t, 1, "", "the plan is for Flink 2.2, and the gateway runs 1.20")
+	m.version = "2.3.0"
+	putFile(t, "variance.sql", versionTables+"INSERT INTO shown SELECT customer, VAR_POP(amount) FROM orders GROUP BY customer")
+	call(t, "", "submit", "variance.sql", "--gateway", m.url).expect(t, 0, "00000", "")
+	call(t, "", "compile", "variance.sql", "--flink", "2.3", "-o", "variance.json").expect(t, 0, "", "")
+	call(t, "", "submit", "variance.json", "--gateway", m.url).expect(t, 1, "", "cannot load this plan's STDDEV or VAR")
 	m.version = "1.19.1"
 	m.submit(t, sumJob).expect(t, 3, "", "the oldest target is 1.20")
 }

@@ -115,6 +115,24 @@ func TestTheUpgradeReport(t *testing.T) {
 	call(t, "", "diff", "--against", "HEAD", "jobs/sum.sql").expect(t, 1, "by another uid", "")
 }
 
+func TestALookAheadNeedsNoCommittedVersion(t *testing.T) {
+	git := newRepository(t)
+	putFile(t, "fsqlc.yaml", "catalogs: []")
+	putFile(t, "job.sql", versionTables+"INSERT INTO shown SELECT customer, VAR_POP(amount) FROM orders GROUP BY customer")
+	git("add", ".")
+	git("commit", "-m", "second")
+	lookAhead := func(more ...string) outcome {
+		return call(t, "", append([]string{"diff", "--against", "HEAD", "job.sql", "--flink", "2.3"}, more...)...)
+	}
+	lookAhead().expect(t, 0, "", "--from-flink")
+	lookAhead("--from-flink", "2.2").expect(t, 1, "From Flink 2.2 to 2.3", "")
+	lookAhead("--from-flink", "2.2", "--disable-rule", "keep-running-mean").expect(t, 0, "compiled again, its state restores", "")
+	lookAhead("--from-flink", "2.1").expect(t, 3, "", "the nearest target")
+	call(t, "", "diff", "job.sql", "job.sql", "--from-flink", "1.20").expect(t, 0, "From Flink 1.20 to 2.2", "")
+	putFile(t, "fsqlc.yaml", "flink: 1.20")
+	lookAhead().expect(t, 1, "From Flink 1.20 to 2.3", "")
+}
+
 func TestAPlanIsRefusedForAnOlderTarget(t *testing.T) {
 	t.Chdir(t.TempDir())
 	call(t, "CREATE TABLE o (n INT) WITH ('connector' = 'print'); INSERT INTO o VALUES (1);", "compile", "-", "--flink", "2.3", "-o", "plan.json").expect(t, 0, "", "")

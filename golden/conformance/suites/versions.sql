@@ -189,3 +189,60 @@ CREATE TABLE copied (note STRING) WITH ('connector' = 'blackhole') AS SELECT nam
 
 -- case: variant_column
 CREATE TABLE loose (payload VARIANT) WITH ('connector' = 'blackhole');
+
+-- case: multi_join_hint
+SELECT /*+ MULTI_JOIN(o, c, a) */ o.order_id, c.name, a.region
+FROM orders AS o JOIN customers AS c ON o.customer_id = c.customer_id LEFT JOIN accounts AS a ON c.customer_id = a.customer_id;
+
+-- case: multi_join_hint_for_one_join plan-only
+SELECT /*+ MULTI_JOIN(o, c) */ o.order_id, c.name, a.region
+FROM orders AS o JOIN customers AS c ON o.customer_id = c.customer_id LEFT JOIN accounts AS a ON c.customer_id = a.customer_id;
+
+-- case: bad_multi_join_hint_in_batch
+SET 'execution.runtime-mode' = 'batch';
+SELECT /*+ MULTI_JOIN(o, c) */ o.order_id FROM orders AS o JOIN customers AS c ON o.customer_id = c.customer_id;
+
+-- case: count_of_a_table plan-only
+SELECT COUNT(*) AS n FROM customers;
+
+-- case: count_of_a_filtered_stream plan-only
+SELECT COUNT(*) AS n FROM orders WHERE quantity > 1;
+
+-- case: constants_cast_for_a_sink
+CREATE TABLE wide (a BIGINT, b STRING, n INT) WITH ('connector' = 'print');
+INSERT INTO wide SELECT 1, 'x', quantity FROM orders WHERE quantity > 5;
+
+-- case: top_by_event_time_in_mini_batches plan-only
+SET 'table.exec.mini-batch.enabled' = 'true';
+SET 'table.exec.mini-batch.allow-latency' = '1 s';
+SET 'table.exec.mini-batch.size' = '100';
+SELECT order_id, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY order_time DESC) AS place FROM orders) WHERE place <= 3;
+
+-- case: fine_time_as_text
+SELECT CAST(CAST(ts AS TIME(3)) AS STRING) AS shown
+FROM (VALUES (TIMESTAMP '2024-03-01 10:00:00.000'), (TIMESTAMP '2024-03-01 10:00:00.120'), (TIMESTAMP '2024-03-01 10:00:00.005')) AS t (ts);
+
+-- case: minutes_between_times
+SELECT id, TIMESTAMPDIFF(MINUTE, t, TIME '12:00:00') AS minutes_ FROM scalars;
+
+-- case: milliseconds_between_timestamps
+SELECT TIMESTAMPDIFF(MILLISECOND, order_time, TIMESTAMP '2024-03-01 12:00:00') > 0 AS early FROM orders WHERE order_id = 1;
+
+-- case: bad_bitmaps_compared
+SELECT BITMAP_BUILD(scores) = BITMAP_BUILD(ARRAY[1]) FROM events;
+
+-- case: table_with_no_connector
+CREATE TEMPORARY TABLE base (id INT);
+SHOW TABLES;
+
+-- case: show_materialized_tables
+SHOW MATERIALIZED TABLES;
+
+-- case: show_created_catalog
+CREATE CATALOG spare WITH ('type' = 'generic_in_memory', 'default-database' = 'first');
+SHOW CREATE CATALOG spare;
+
+-- case: csv_trimmed_and_cut
+CREATE TABLE named (id INT, who STRING) WITH ('connector' = 'filesystem', 'path' = 'data/customers.csv', 'format' = 'csv',
+  'csv.ignore-trailing-unmappable' = 'true', 'csv.trim-spaces' = 'true', 'csv.empty-string-as-null' = 'true');
+SELECT * FROM named;

@@ -32,5 +32,11 @@ func CheckLoads(plan *execnode.Plan, flink settings.FlinkVersion) error {
 		return source.Errorf(source.Span{}, settings.CodeNewerFlink, "the plan is for Flink %s, and the gateway runs %s", written, flink).
 			WithHelp("submit the script, or compile it with --flink %s", flink.NewestTarget())
 	}
+	for _, n := range plan.Nodes {
+		if execnode.KeepsRunningMean(n.Operator) {
+			return source.Errorf(n.Span, "flink-fails", "Flink %s cannot load this plan's STDDEV or VAR", flink).
+				WithHelp("submit the script, or compile it with --disable-rule %s", execnode.RunningMeanRule)
+		}
+	}
 	return plan.CheckLoads()
 }

@@ -27,8 +27,10 @@ type Against struct {
 	MergeBase bool
 	Paths     []string
 	Config    fsqlc.Config
-	Load      Loader
-	Notef     func(format string, args ...any)
+	// From is the version of Flink that the commit's jobs run on, or 0 for the one that its project names.
+	From  settings.FlinkVersion
+	Load  Loader
+	Notef func(format string, args ...any)
 }
 
 // trees is the working tree and a revision.
@@ -40,6 +42,8 @@ type trees struct {
 	// changed has the files that differ, and renamed the old name of each that moved. All are named from the top.
 	changed map[string]bool
 	renamed map[string]string
+	// oneFlink says that a flag has named the version of both sides.
+	oneFlink bool
 }
 
 // Compare lists the jobs whose plans changed, and those that it cannot compare.
@@ -80,6 +84,9 @@ func (t *trees) compare(ctx context.Context) (*Comparison, error) {
 		return nil, err
 	}
 	c := t.compareFiles(names)
+	if t.oneFlink && t.Config.Flink > settings.FlinkTargets()[0] {
+		t.Notef("Both sides are compiled for Flink %s. To see what an upgrade to it does, name today's version with --from-flink.", t.Config.Flink)
+	}
 	c.addOutputs(t.Config)
 	if err := t.checkPlans(ctx, c); err != nil {
 		return nil, err
@@ -124,14 +131,19 @@ func (t *trees) now(name string) ([]*version, error) { return t.versions(t.Confi
 
 func (t *trees) then(oldName, name string) ([]*version, error) {
 	config := t.oldConfig
-	config.Flink = t.flinkThen(t.old(oldName))
+	config.Flink = t.flinkThen(t.old(oldName), t.here(name))
 	return t.versions(config, t.old(oldName), name)
 }
 
-// flinkThen returns the target of a file of the commit. A flag names the version to go to, and stands for the old one
-// only where the project had none.
-func (t *trees) flinkThen(path string) settings.FlinkVersion {
-	return cmp.Or(projectOf(&t.projects, t.oldConfig, path).Flink, t.oldConfig.Flink)
+// flinkThen returns the target of a file of the commit. A flag names the version to go to. Where the commit names
+// none, the flag goes from that of the working tree, and failing that stands for both sides.
+func (t *trees) flinkThen(then, now string) settings.FlinkVersion {
+	named := cmp.Or(t.From, projectOf(&t.projects, t.oldConfig, then).Flink)
+	if named == 0 && t.Config.Flink != 0 {
+		named = projectOf(&t.projects, t.Config, now).Flink
+		t.oneFlink = t.oneFlink || named == 0
+	}
+	return cmp.Or(named, t.Config.Flink)
 }
 
 // versions returns none for a file that is missing, is JSON or YAML of another kind, or that its project excludes or has as a catalog with no job.

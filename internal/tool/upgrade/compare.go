@@ -120,13 +120,15 @@ type noPlan struct{ error }
 
 func (n noPlan) Unwrap() error { return n.error }
 
-// Files compares two scripts or plans.
-func Files(load Loader, config fsqlc.Config, oldPath, newPath string) (*Comparison, error) {
+// Files compares two scripts or plans. The old one runs on the version from, unless that is 0.
+func Files(load Loader, config fsqlc.Config, from settings.FlinkVersion, oldPath, newPath string) (*Comparison, error) {
 	var projects project.Cache
-	before, oldErr := versionsOf(load, config, projectOf(&projects, config, oldPath), oldPath, newPath)
+	oldConfig := config
+	oldConfig.Flink = cmp.Or(from, config.Flink)
+	before, oldErr := versionsOf(load, oldConfig, projectOf(&projects, config, oldPath), oldPath, newPath)
 	for _, v := range before {
-		// An old plan is taken to have run on its own version, whichever is named now.
-		v.named = 0
+		// An old plan is taken to have run on its own version, whichever is named for the new one.
+		v.named = from
 	}
 	after, newErr := versionsOf(load, config, projectOf(&projects, config, newPath), newPath, newPath)
 	c := &Comparison{}

@@ -39,7 +39,7 @@ func (a Against) InPast(ctx context.Context, look func(Past) error) error {
 			}
 		}
 		if len(past.Paths) > 0 {
-			past.Config.Flink = t.flinkThen(filepath.Join(past.Paths[0], project.FileName))
+			past.Config.Flink = t.flinkThen(filepath.Join(past.Paths[0], project.FileName), filepath.Join(t.Paths[0], project.FileName))
 		}
 		return look(past)
 	})

@@ -69,7 +69,14 @@ func (o Options) temporalWriter(t types.Type) Writer {
 		if o.Display {
 			digits = t.Precision
 		}
-		return integerWriter(func(dst []byte, millis int64) []byte { return datetime.AppendTime(dst, millis, digits) })
+		return integerWriter(func(dst []byte, millis int64) []byte {
+			dst = datetime.AppendTime(dst, millis, digits)
+			// A cast drops the last zeros of a fraction, but for its first digit.
+			for kept := digits; !o.Display && kept > 1 && dst[len(dst)-1] == '0'; kept-- {
+				dst = dst[:len(dst)-1]
+			}
+			return dst
+		})
 	case types.KindIntervalYearMonth:
 		return integerWriter(datetime.AppendYearMonth)
 	case types.KindIntervalDayTime:

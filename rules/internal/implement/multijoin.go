@@ -12,7 +12,7 @@ import (
 // MergeJoins makes one operator of a chain of joins.
 var MergeJoins = rule.Rule{
 	Name: "merge-joins",
-	Doc: "With `table.optimizer.multi-join.enabled`, turns each regular inner or left join into a multi-way join, " +
+	Doc: "With `table.optimizer.multi-join.enabled` or the hint `MULTI_JOIN`, turns each regular inner or left join into a multi-way join, " +
 		"and merges it with the one to its left where all their inputs share a key.",
 	Optional: true,
 	Flink:    settings.Since22,
@@ -20,7 +20,8 @@ var MergeJoins = rule.Rule{
 }
 
 func mergeJoins(ctx *rule.Context, j *relplan.Join) relplan.Node {
-	if !settings.MultiJoin.Get(ctx.Settings) || j.Type != relplan.InnerJoin && j.Type != relplan.LeftJoin || readsSnapshot(j.Right) {
+	hinted := slices.ContainsFunc(j.Hints, func(hint relplan.Hint) bool { return hint.Name == relplan.MultiJoinHint })
+	if !hinted && !settings.MultiJoin.Get(ctx.Settings) || j.Type != relplan.InnerJoin && j.Type != relplan.LeftJoin || readsSnapshot(j.Right) {
 		return nil
 	}
 	// A multi-way join tests a pair anew to retract it, so its condition must give the same answer each time.

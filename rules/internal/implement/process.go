@@ -55,6 +55,12 @@ func implementProcessCall(ctx *rule.Context, n *relplan.ProcessCall) (relplan.No
 					WithHelp("name a column that has a WATERMARK, and that no join or computation has touched")
 			}
 		}
+		if len(table.OrderKeys) > 0 {
+			if first := table.Result.Fields[table.OrderKeys[0]]; first.Type.TimeAttribute == types.NoTimeAttribute {
+				return nil, source.Errorf(n.Origin, "not-a-time-attribute", "a table is ordered by `%s`, which is not a time attribute here", first.Name).
+					WithHelp("name a column that has a WATERMARK, and that no join or computation has touched")
+			}
+		}
 		if inputs = append(inputs, n.Operands[i]); process.Tables()[i].Table.Has(function.SetSemantics) {
 			inputs[i] = physical.KeyBy(inputs[i], table.PartitionKeys, n.Origin)
 		}

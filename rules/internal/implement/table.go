@@ -45,9 +45,13 @@ func implementScan(ctx *rule.Context, n *relplan.Scan) (relplan.Node, error) {
 	return scan, nil
 }
 
+// enforcesNested is the versions that have the setting NestedEnforcer. The others ignore it.
+var enforcesNested = settings.Since22
+
 func implementSink(ctx *rule.Context, n *relplan.Sink) (relplan.Node, error) {
 	op := &execnode.Sink{Target: execnode.TableSink{Table: n.Table, Abilities: n.Abilities}}
-	if settings.TypeLengthEnforcer.Get(ctx.Settings) == "TRIM_PAD" && settings.NestedEnforcer.Get(ctx.Settings) == "ROWS_AND_COLLECTIONS" {
+	if enforcesNested.Has(ctx.Flink) && settings.TypeLengthEnforcer.Get(ctx.Settings) == "TRIM_PAD" &&
+		settings.NestedEnforcer.Get(ctx.Settings) == "ROWS_AND_COLLECTIONS" {
 		return nil, source.Errorf(n.Origin, "bad-setting", "Flink cannot trim and pad where it also checks the elements of collections").
 			WithHelp("SET '%s' = 'ROWS'", settings.NestedEnforcer.Name)
 	}

@@ -3,6 +3,7 @@ package implement
 import (
 	"slices"
 
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/execnode/physical"
 	"github.com/fsqlc/fsqlc/relplan"
@@ -17,7 +18,7 @@ var TimeAttributes = rule.Rule{
 	Doc: "Turns a time attribute into an ordinary timestamp wherever it is computed on, or passes an operator " +
 		"that does not keep rows in step with watermarks. A batch job has no event-time attributes at all.",
 	Pass: func(ctx *rule.Context, roots []relplan.Node) ([]relplan.Node, error) {
-		return physical.Rewrite(roots, timeKeeper{props: props.New(), batch: ctx.Settings.IsBatch()}.rewrite), nil
+		return physical.Rewrite(roots, timeKeeper{props: props.New(), batch: ctx.Settings.IsBatch(), flink: ctx.Flink}.rewrite), nil
 	},
 }
 
@@ -25,6 +26,7 @@ var TimeAttributes = rule.Rule{
 type timeKeeper struct {
 	props *props.Query
 	batch bool
+	flink settings.FlinkVersion
 }
 
 func (k timeKeeper) rewrite(node relplan.Node) relplan.Node {
@@ -53,7 +55,7 @@ func (k timeKeeper) rewrite(node relplan.Node) relplan.Node {
 	case *relplan.GroupWindowAggregate:
 		return groupWindow(*n)
 	case *relplan.OverAggregate:
-		return materializeOver(*n)
+		return k.over(*n)
 	case *relplan.Join:
 		return k.join(*n)
 	case *relplan.MultiJoin:
@@ -173,9 +175,11 @@ func groupWindow(n relplan.GroupWindowAggregate) relplan.Node {
 	return &n
 }
 
-// materializeOver gives a call such as LAG the very type of its argument, as Flink's operator expects.
-// Its values are those of other rows, so they are made ordinary timestamps at once.
-func materializeOver(n relplan.OverAggregate) relplan.Node {
+// overKeepsAttribute is the versions whose operator expects a call such as LAG to have the very type of its argument.
+var overKeepsAttribute = settings.Before23
+
+// over makes ordinary timestamps of the calls' results, which are the times of other rows.
+func (k timeKeeper) over(n relplan.OverAggregate) relplan.Node {
 	in := n.Input.Schema()
 	isRowtime := func(arg int) bool { return arg < len(in) && in[arg].Type.TimeAttribute == types.Rowtime }
 	attributes := in.Types()
@@ -183,7 +187,7 @@ func materializeOver(n relplan.OverAggregate) relplan.Node {
 	for i, group := range n.Groups {
 		n.Groups[i].Calls = ordinaryResults(group.Calls)
 		for j, call := range n.Groups[i].Calls {
-			if call.Result.IsTimestamp() && slices.ContainsFunc(call.Args, isRowtime) {
+			if overKeepsAttribute.Has(k.flink) && call.Result.IsTimestamp() && slices.ContainsFunc(call.Args, isRowtime) {
 				n.Groups[i].Calls[j].Result.TimeAttribute = types.Rowtime
 			}
 			attributes = append(attributes, n.Groups[i].Calls[j].Result)

@@ -7,6 +7,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/rules/rule"
@@ -17,13 +18,25 @@ var ReduceAggregates = rule.Rule{
 	Name: "reduce-aggregates",
 	Doc: "Computes STDDEV and VARIANCE from simpler aggregates. It does the same for AVG and SUM where the calls then " +
 		"share enough to be fewer.",
-	Apply: rule.On(reduceAggregates),
+	Apply: rule.On(func(_ *rule.Context, node relplan.Node) relplan.Node { return reduceAggregates(node, false) }),
 }
 
-// usesWelford is the versions that keep a running mean for a variance, and no sum of squares.
-var usesWelford = settings.Since23
+// KeepRunningMean comes before ReduceAggregates, which would take a sum of squares.
+var KeepRunningMean = rule.Rule{
+	Name: execnode.RunningMeanRule,
+	Doc: "Computes STDDEV and VARIANCE from a running mean, by Welford's method. Flink 2.3.0 plans them so, and cannot load " +
+		"such a plan from a file. Without the rule they keep the sums, and the state, of earlier versions.",
+	Optional: true,
+	Flink:    settings.Since23,
+	Apply: rule.On(func(_ *rule.Context, node relplan.Node) relplan.Node {
+		if g, ok := groupingOf(node); !ok || !slices.ContainsFunc(g.calls, isSpread) {
+			return nil
+		}
+		return reduceAggregates(node, true)
+	}),
+}
 
-func reduceAggregates(ctx *rule.Context, node relplan.Node) relplan.Node {
+func reduceAggregates(node relplan.Node, runningMean bool) relplan.Node {
 	g, ok := groupingOf(node)
 	reducible := func(call relplan.AggCall) bool {
 		return call.Function == function.Avg || call.Function == function.Sum || isSpread(call)
@@ -32,9 +45,9 @@ func reduceAggregates(ctx *rule.Context, node relplan.Node) relplan.Node {
 		return nil
 	}
 	// One round turns AVG into SUM and COUNT. The next turns that SUM into $SUM0, which others may share.
-	first := reduce(g, ctx.Flink)
+	first := reduce(g, runningMean)
 	once, _ := groupingOf(first.aggregate)
-	second := reduce(once, ctx.Flink)
+	second := reduce(once, runningMean)
 	switch fewest := min(len(g.calls), len(first.calls)); {
 	case len(second.calls) < len(first.calls) && (len(second.calls) < fewest || slices.ContainsFunc(g.calls, isSpread)):
 		return conform(conform(second.aggregate, second.output, once.Schema(), g.Span()), first.output, g.Schema(), g.Span())
@@ -75,13 +88,13 @@ type callKey struct {
 	distinct, approximate, ignoreNulls bool
 }
 
-func reduce(g grouping, flink settings.FlinkVersion) *reduction {
+func reduce(g grouping, runningMean bool) *reduction {
 	r := &reduction{of: g, places: map[callKey]int{}, output: refs(g.Schema(), rex.Ordinals(0, len(g.keys)))}
 	for _, call := range g.calls {
 		switch {
 		case picksKey(g, call):
 			r.output = append(r.output, r.output[slices.Index(g.keys, call.Args[0])])
-		case isSpread(call) && usesWelford.Has(flink):
+		case isSpread(call) && runningMean:
 			r.output = append(r.output, r.spread(call, r.part(function.WelfordM2, call, "", call.Args[0])))
 		case isSpread(call):
 			r.output = append(r.output, r.spread(call, r.deviations(call)))

@@ -57,7 +57,7 @@ func planMiniBatches(ctx *rule.Context, roots []relplan.Node) ([]relplan.Node, e
 			interval := execnode.MiniBatchInterval{Millis: latency, Mode: [...]string{"ProcTime", "RowTime"}[clock]}
 			done[key] = physical.Above(node, &execnode.MiniBatchAssigner{Interval: interval}, node.Span())
 		default:
-			clock = max(clock, clockOf(node.(*physical.Node).Site(ctx.Settings)))
+			clock = max(clock, clockOf(ctx, node.(*physical.Node)))
 			done[key] = relplan.MapInputs(node, func(input relplan.Node) relplan.Node { return visit(input, clock) })
 		}
 		return done[key]
@@ -122,12 +122,16 @@ func buffersRows(roots []relplan.Node) bool {
 	return false
 }
 
+// rankNeedsWatermarks is the versions in which a Top-N by event time does, as a deduplication by it does in all.
+var rankNeedsWatermarks = settings.Since22
+
 // clockOf returns what an operator needs of the mini-batches below it. Those that end by the clock replace the watermarks.
-func clockOf(site *execnode.Site) batchClock {
-	if _, ok := site.Operator.(*execnode.GroupWindowAggregate); ok {
+func clockOf(ctx *rule.Context, n *physical.Node) batchClock {
+	if physical.Is[*execnode.GroupWindowAggregate](n) {
 		return noMiniBatches
 	}
-	if site.Flow().IgnoresWatermarks {
+	_, deduplicates := n.Deduplication()
+	if n.Site(ctx.Settings).Flow().IgnoresWatermarks || physical.Is[*execnode.Rank](n) && !deduplicates && !rankNeedsWatermarks.Has(ctx.Flink) {
 		return byProcessingTime
 	}
 	return byEventTime

@@ -6,6 +6,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/function"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
@@ -85,6 +86,8 @@ func (b *builder) timestampAdd(call *ast.Call, s *scope) rex.Expr {
 	return &rex.Call{Function: function.DatetimePlus, Args: []rex.Expr{time, length}, Result: result, Span: call.Span()}
 }
 
+var timeDifference = settings.Feature{Name: "TIMESTAMPDIFF of two TIMEs", Since: settings.Flink23, Instead: "CAST both to TIMESTAMP(3)"}
+
 // timestampDiff divides the difference of two times, in months or milliseconds, down to the unit.
 func (b *builder) timestampDiff(call *ast.Call, s *scope) rex.Expr {
 	name, from, to, ok := b.unitAndOperands(call, s)
@@ -100,7 +103,10 @@ func (b *builder) timestampDiff(call *ast.Call, s *scope) rex.Expr {
 		from, to = b.timeOnFirstDay(from), b.timeOnFirstDay(to)
 	}
 	fromKind, toKind := from.Type().Kind, to.Type().Kind
-	if fromKind == types.KindTime || toKind == types.KindTime ||
+	if fromKind == types.KindTime && toKind == types.KindTime && !timeDifference.In(b.Functions.Flink()) {
+		return b.report(timeDifference.Refusal(b.Functions.Flink(), call.Span()))
+	}
+	if (fromKind == types.KindTime) != (toKind == types.KindTime) ||
 		(fromKind == types.KindTimestampLTZ) != (toKind == types.KindTimestampLTZ) {
 		return b.report(source.Errorf(call.Span(), codeBadArguments, "TIMESTAMPDIFF cannot measure from %s to %s",
 			typeName(from.Type()), typeName(to.Type())).

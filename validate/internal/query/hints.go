@@ -12,6 +12,11 @@ import (
 
 const stateTTLHint = "STATE_TTL"
 
+var multiJoinHint = settings.Feature{
+	Name: "the hint " + relplan.MultiJoinHint, Since: settings.Flink23,
+	Instead: "leave it out; on Flink 2.2, '" + settings.MultiJoin.Name + "' merges all the joins of a job",
+}
+
 func joinHintNames() []string {
 	return []string{"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP"}
 }
@@ -54,7 +59,11 @@ func (b *builder) queryHints(hints []ast.Hint) *queryHints {
 			} else {
 				b.errorf(hint, codeBadHint, "LOOKUP has to name its table, as in LOOKUP('table' = 'customers', 'async' = 'false')")
 			}
-		case slices.Contains(joinHintNames(), hint.Name):
+		case hint.Name == relplan.MultiJoinHint && !multiJoinHint.In(b.Functions.Flink()):
+			b.report(multiJoinHint.Refusal(b.Functions.Flink(), hint.Span()))
+		case hint.Name == relplan.MultiJoinHint && b.Settings.IsBatch():
+			b.errorf(hint, codeBadHint, "Flink takes %s only in streaming mode", hint.Name)
+		case hint.Name == relplan.MultiJoinHint, slices.Contains(joinHintNames(), hint.Name):
 			if hint.List == nil {
 				b.errorf(hint, codeBadHint, "%s has to name a table, as in %[1]s(customers)", hint.Name)
 			}

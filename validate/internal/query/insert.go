@@ -50,7 +50,7 @@ func (b *builder) insert(definition *catalog.Table, insert *ast.Insert) *relplan
 	if b.failed {
 		return nil
 	}
-	sink.Input = inSinkOrder(castToColumns(r.node, target.columns), sink)
+	sink.Input = inSinkOrder(b.castForSink(r.node, target.columns), sink)
 	sink.Columns = sink.Input.Schema()
 	return sink
 }

@@ -88,9 +88,7 @@ func (b *builder) processTable(node *relplan.ProcessCall, parameter function.Par
 	switch traits := parameter.Table; {
 	case clauses.OrderBy != nil && !orderedTables.In(b.Functions.Flink()):
 		return b.report(orderedTables.Refusal(b.Functions.Flink(), arg.Span()))
-	case clauses.OrderBy != nil && traits.Has(function.SetSemantics):
-		return b.report(source.Unsupportedf(arg.Span(), "%s", orderedTables.Name))
-	case clauses.OrderBy != nil:
+	case traits.Has(function.RowSemantics) && clauses.OrderBy != nil:
 		return b.errorf(arg, codeBadArguments, "`%s` has row semantics, so it takes no ORDER BY", parameter.Name)
 	case traits.Has(function.RowSemantics) && clauses.PartitionBy != nil:
 		return b.errorf(arg, codeBadArguments, "`%s` has row semantics, so it takes no PARTITION BY", parameter.Name)
@@ -102,16 +100,50 @@ func (b *builder) processTable(node *relplan.ProcessCall, parameter function.Par
 		input = castToColumns(input, parameter.Type.Fields)
 	}
 	table := &rex.TableArgument{Input: len(node.Operands), Result: input.Schema().Row().AsNotNull()}
+	columns := (&scope{}).over(newRelation(r, nil, arg.Span()))
 	for _, key := range clauses.PartitionBy {
-		column := b.expr(key, (&scope{}).over(newRelation(r, nil, arg.Span())).in("PARTITION BY"))
-		if ref, ok := column.(*rex.InputRef); ok {
-			table.PartitionKeys = append(table.PartitionKeys, ref.Index)
-		} else if !isUnknown(column) {
-			b.errorf(key, codeBadArguments, "a table is partitioned by plain columns")
+		if column, ok := b.plainColumn(key, columns.in("PARTITION BY"), "partitioned"); ok {
+			table.PartitionKeys = append(table.PartitionKeys, column)
+		}
+	}
+	for _, item := range clauses.OrderBy {
+		if column, ok := b.plainColumn(item.Expr, columns.in("ORDER BY"), "ordered"); ok {
+			b.addOrderKey(table, item, column)
 		}
 	}
 	node.Operands = append(node.Operands, input)
 	return table
+}
+
+func (b *builder) plainColumn(key ast.Expr, s *scope, use string) (int, bool) {
+	column := b.expr(key, s)
+	if ref, ok := column.(*rex.InputRef); ok {
+		return ref.Index, true
+	}
+	if !isUnknown(column) {
+		b.errorf(key, codeBadArguments, "a table is %s by plain columns", use)
+	}
+	return 0, false
+}
+
+// addOrderKey takes NULL for the greatest value, as Flink does here and nowhere else.
+func (b *builder) addOrderKey(table *rex.TableArgument, item ast.OrderItem, column int) {
+	direction, nulls := "ASC", "_NULLS_LAST"
+	if item.Descending {
+		direction = "DESC"
+	}
+	if item.Nulls == ast.NullsFirst || item.Nulls == ast.DefaultNullOrder && item.Descending {
+		nulls = "_NULLS_FIRST"
+	}
+	switch field := table.Result.Fields[column]; {
+	case slices.Contains(table.OrderKeys, column):
+		b.errorf(item.Expr, codeBadOrder, "the table is already ordered by `%s`", field.Name)
+	case table.OrderKeys == nil && (!isEventTime(field.Type) || direction+nulls != "ASC_NULLS_LAST"):
+		b.errorf(item.Expr, codeBadOrder, "a table is ordered first by a time attribute, ascending")
+	default:
+		b.checkOrderable(field.Type, item.Expr)
+	}
+	table.OrderKeys, table.Directions = append(table.OrderKeys, column), append(table.Directions, direction+nulls)
 }
 
 func (b *builder) checkCopartitioned(node *relplan.ProcessCall, call *ast.Call) {
@@ -155,6 +187,9 @@ func (b *builder) processTime(node *relplan.ProcessCall, call *ast.Call) types.S
 		case !isEventTime(named[0].Type) || i > 0 && named[0].Type.Kind != time.Kind:
 			b.errorf(call, codeTypeMismatch, "`%s` is %s, and `on_time` takes an event time of one type for all tables", named[0].Name, typeName(named[0].Type))
 			return nil
+		}
+		if order := rex.TableArguments(node.Call)[i].OrderKeys; order != nil && input.Schema()[order[0]].Name != named[0].Name {
+			b.errorf(call, codeBadOrder, "the table `%s` must be ordered first by `%s`, which `on_time` names", tables[i].Name, named[0].Name)
 		}
 		time, unused = named[0].Type, slices.DeleteFunc(unused, func(name string) bool { return name == named[0].Name })
 	}

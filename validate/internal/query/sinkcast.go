@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
@@ -20,6 +21,25 @@ func castToColumns(input relplan.Node, columns types.Schema) relplan.Node {
 		casts[i] = rex.Cast(rex.Ref(schema, i), deeplyNullable(column.Type))
 	}
 	return relplan.NewProject(input, casts, columns.Names(), input.Span())
+}
+
+// keepsConstantsNotNull is the versions that fold a sink's cast of a constant away.
+var keepsConstantsNotNull = settings.Before22
+
+// castForSink is castToColumns for the rows of an INSERT.
+func (b *builder) castForSink(input relplan.Node, columns types.Schema) relplan.Node {
+	cast := castToColumns(input, columns)
+	items, isProject := input.(*relplan.Project)
+	if cast == input || !isProject || !keepsConstantsNotNull.Has(b.Functions.Flink()) {
+		return cast
+	}
+	exprs := slices.Clone(cast.(*relplan.Project).Exprs)
+	for i, item := range items.Exprs {
+		if _, isLiteral := item.(*rex.Literal); isLiteral && item.Type().NotNull {
+			exprs[i] = rex.Cast(rex.Ref(input.Schema(), i), exprs[i].Type().AsNotNull())
+		}
+	}
+	return relplan.NewProject(input, exprs, columns.Names(), input.Span())
 }
 
 // fitsWithoutCast reports whether each value of one type is, as it lies in memory, a value of another.

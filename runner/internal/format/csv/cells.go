@@ -27,7 +27,7 @@ func (d *dialect) recordEnd(data []byte, lineBreak byte) int {
 	if end < 0 || d.isPlain(data[:end]) || d.isComment(data[:end]) {
 		return end
 	}
-	cellStart, quoted := 0, false
+	cellStart, quoted := d.skipBlanks(data, 0), false
 	for i := 0; i < len(data); i++ {
 		switch c := int(data[i]); {
 		case c == d.escape:
@@ -50,14 +50,35 @@ func (d *dialect) recordEnd(data []byte, lineBreak byte) int {
 func (d *dialect) cellAfter(data []byte, delimiter int) int {
 	start := delimiter + len(d.delimiter)
 	if d.spaced && start < len(data) && data[start] == ' ' {
-		return start + 1
+		start++
+	}
+	return d.skipBlanks(data, start)
+}
+
+func (d *dialect) skipBlanks(data []byte, start int) int {
+	for d.trim && start < len(data) && isBlank(data[start]) && data[start] != d.delimiter[0] {
+		start++
 	}
 	return start
+}
+
+func isBlank(char byte) bool { return char == ' ' || char == '\t' }
+
+// trimmed returns a cell without the blanks around it, if the dialect drops those.
+func (d *dialect) trimmed(data []byte, c cell) cell {
+	if d.trim && !c.quoted {
+		c.start = d.skipBlanks(data[:c.end], c.start)
+		for c.end > c.start && isBlank(data[c.end-1]) {
+			c.end--
+		}
+	}
+	return c
 }
 
 // split appends the cells of the record data[start:end]. Cells that need rewriting are appended to data.
 func (d *dialect) split(cells []cell, data []byte, start, end int) ([]cell, []byte, *format.DataError) {
 	plain := d.isPlain(data[start:end])
+	start = d.skipBlanks(data[:end], start)
 	for {
 		length := bytes.Index(data[start:end], d.delimiter)
 		if length < 0 {
@@ -70,7 +91,7 @@ func (d *dialect) split(cells []cell, data []byte, start, end int) ([]cell, []by
 				return cells, data, problem
 			}
 		}
-		if cells = append(cells, c); next == end {
+		if cells = append(cells, d.trimmed(data, c)); next == end {
 			return cells, data, nil
 		}
 		start = d.cellAfter(data[:end], next)
@@ -86,7 +107,7 @@ func (d *dialect) rewrite(data []byte, start, end int) (c cell, _ []byte, next i
 	}
 	for ; i < end && (open || !bytes.HasPrefix(data[i:end], d.delimiter)); i++ {
 		switch char := data[i]; {
-		case c.quoted && !open && char != ' ' && char != '\t':
+		case c.quoted && !open && !isBlank(char):
 			return c, data, 0, format.Problemf("text follows the closing quote of %s", format.Quote(data[start:end])).
 				WithHelp("write a quote inside a quoted cell twice, or check 'csv.field-delimiter'")
 		case c.quoted && !open:

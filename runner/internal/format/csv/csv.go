@@ -23,6 +23,8 @@ type dialect struct {
 	comments bool
 	// spaced says that a space after a delimiter belongs to it, as the file's header shows.
 	spaced bool
+	// trim drops the blanks around a cell, outside its quotes.
+	trim bool
 }
 
 func readDialect(options format.Options) dialect {
@@ -32,6 +34,7 @@ func readDialect(options format.Options) dialect {
 		quote:            character(specs.CSVQuote.Get(options)),
 		escape:           character(specs.CSVEscape.Get(options)),
 		comments:         specs.CSVComments.Get(options),
+		trim:             specs.CSVTrim.Get(options),
 	}
 	if specs.CSVNoQuotes.Get(options) {
 		d.quote = absent

@@ -16,11 +16,15 @@ import (
 
 func decoding(spec format.DecodeSpec) format.Decoding {
 	d := decoder{
-		dialect:      readDialect(spec.Options),
-		options:      spec.Options,
-		names:        spec.Columns.Names(),
-		ignoreErrors: specs.CSVIgnoreErrors.Get(spec.Options),
-		onlyStrings:  !slices.ContainsFunc(spec.Columns, func(f types.Field) bool { return !f.Type.IsText() }),
+		dialect:       readDialect(spec.Options),
+		options:       spec.Options,
+		names:         spec.Columns.Names(),
+		ignoreErrors:  specs.CSVIgnoreErrors.Get(spec.Options),
+		emptyIsNull:   specs.CSVEmptyIsNull.Get(spec.Options),
+		dropsExtra:    specs.CSVDropExtra.Get(spec.Options),
+		trailingComma: specs.CSVTrailingComma.Get(spec.Options),
+		needsAllCells: specs.CSVNeedsAllCells.Get(spec.Options),
+		onlyStrings:   !slices.ContainsFunc(spec.Columns, func(f types.Field) bool { return !f.Type.IsText() }),
 	}
 	return format.Decoding{NewDecoder: func() format.Decoder {
 		d := d
@@ -39,9 +43,11 @@ func decoding(spec format.DecodeSpec) format.Decoding {
 type decoder struct {
 	*format.Builder
 	dialect
-	options                   format.Options
-	names                     []string
-	ignoreErrors, onlyStrings bool
+	options                                format.Options
+	names                                  []string
+	ignoreErrors, onlyStrings, emptyIsNull bool
+	// These say which records of another width are taken.
+	dropsExtra, trailingComma, needsAllCells bool
 
 	scalars *scalar.Parser
 	read    []column
@@ -157,7 +163,9 @@ func (d *decoder) addCells(record []byte) (problem *format.DataError) {
 func (d *decoder) toleratesWidth(record []byte) bool {
 	switch {
 	case len(d.cells) > d.width:
-		return d.countFilled(d.cells[d.width:]) == 0
+		return d.dropsExtra || d.trailingComma && d.countFilled(d.cells[d.width:]) == 0
+	case d.needsAllCells:
+		return false
 	case d.ignoreErrors:
 		return true
 	case slices.ContainsFunc(d.read, func(c column) bool { return c.cell >= len(d.cells) }):
@@ -201,6 +209,9 @@ func (d *decoder) setCell(c *column, row, start, end int) *format.DataError {
 
 func (d *decoder) setPlain(v *vec.Vector, row, start, end int) *format.DataError {
 	text := d.Data[start:end]
+	if d.emptyIsNull && start == end {
+		return nil
+	}
 	if v.Type.IsText() {
 		format.SetSpan(v, row, start, end)
 		return nil
@@ -234,7 +245,8 @@ func (d *decoder) setNested(v *vec.Vector, row, start, end int) *format.DataErro
 			target = v.Children[i]
 		}
 		if d.null == nil || !bytes.Equal(part, d.null) {
-			if problem := d.setPlain(target, at, start, start+len(part)); problem != nil && !d.ignoreErrors {
+			element := d.trimmed(d.Data, cell{start: start, end: start + len(part)})
+			if problem := d.setPlain(target, at, element.start, element.end); problem != nil && !d.ignoreErrors {
 				return problem
 			}
 		}

@@ -20,7 +20,7 @@ func (d *decoder) Load(buffer []byte) {
 // splitUsual is split for a record whose quotes are all around cells, or doubled inside them. It reports
 // false for any other, and for one that is not UTF-8.
 func (d *decoder) splitUsual(start, end int) bool {
-	if d.stops == nil || d.spaced || d.isComment(d.Data[start:end]) {
+	if d.stops == nil || d.spaced || d.trim || d.isComment(d.Data[start:end]) {
 		return false
 	}
 	data, cells, delimiter, checked := d.Data, d.cells[:0], d.delimiter[0], false
@@ -70,7 +70,7 @@ func (d *decoder) unquote(c cell, data []byte, doubled bool) (cell, []byte) {
 }
 
 func (d *decoder) isQuick(t types.Type) bool {
-	return t.IsText() && d.null == nil || t.IsNumeric() && !bytes.ContainsAny(d.null, "0123456789")
+	return t.IsText() && d.null == nil && !d.emptyIsNull || t.IsNumeric() && !bytes.ContainsAny(d.null, "0123456789")
 }
 
 // setUsual is setCell for text and plain numbers.
