@@ -60,7 +60,7 @@ func (op *GroupAggregate) columns(s *Site) []Origin { return op.origins(s, EachI
 func (op *GroupAggregate) keys(*Site, props.InputKeys) props.Keys { return props.Leading(len(op.Keys)) }
 
 func (op *GroupAggregate) states(s *Site) []Kept {
-	return op.groups("groupAggregateState", s.in(), op.CallRetracts)
+	return op.groups("groupAggregateState", s.in(), op.CallRetracts, op.Retracts)
 }
 
 func (op *GroupAggregate) flow(*Site) Flow { return op.grouping() }
@@ -120,7 +120,7 @@ func (*GlobalGroupAggregate) settings(*Site) []Setting { return miniBatch() }
 
 func (op *GlobalGroupAggregate) changelog(s *Site) types.ChangelogMode {
 	// Over an incremental phase it stands for the second of two aggregates, which got the updates of the first.
-	if op.Retracts || slices.ContainsFunc(s.Inputs[0].Inputs, isIncremental) {
+	if op.Retracts || MergesSplit(s) {
 		return s.replacing(op.UpdateBefore)
 	}
 	return s.updating(op.UpdateBefore)
@@ -133,7 +133,7 @@ func (op *GlobalGroupAggregate) keys(*Site, props.InputKeys) props.Keys {
 }
 
 func (op *GlobalGroupAggregate) states(*Site) []Kept {
-	return op.groups("globalGroupAggregateState", op.LocalInput, op.CallRetracts)
+	return op.groups("globalGroupAggregateState", op.LocalInput, op.CallRetracts, op.Retracts && op.CountStar == nil)
 }
 
 func (op *GlobalGroupAggregate) flow(*Site) Flow { return op.grouping() }
@@ -184,6 +184,12 @@ func (op *IncrementalGroupAggregate) callInput(s *Site) []Origin {
 	return append(s.picked(op.PartialKeys), results(FirstPhaseInput, op.Calls)...)
 }
 
+// MergesSplit reports whether an operator is the last phase of a split DISTINCT, after an incremental one.
+func MergesSplit(s *Site) bool {
+	_, merges := s.Operator.(*GlobalGroupAggregate)
+	return merges && slices.ContainsFunc(s.Inputs[0].Inputs, isIncremental)
+}
+
 func isIncremental(s *Site) bool {
 	_, ok := s.Operator.(*IncrementalGroupAggregate)
 	return ok
@@ -201,9 +207,10 @@ func (a Aggregation) grouping() Flow {
 	return Flow{Takes: TakesRetractions, Rows: RowsByKey, Key: a.Keys, AnyOrder: a.commutes(), IgnoresWatermarks: true}
 }
 
-func (a Aggregation) groups(ttlName string, callInput types.Schema, callRetracts []bool) []Kept {
+// groups returns the state of a GROUP BY. counts says that Flink needs a COUNT(*), and adds one where there is none.
+func (a Aggregation) groups(ttlName string, callInput types.Schema, callRetracts []bool, counts bool) []Kept {
 	kept := accumulated(a.Keys, a.Calls, callRetracts)
-	kept.TTLName, kept.Stores = ttlName, GroupAccumulators(callInput, a.Calls, callRetracts, a.Retracts).stores("accState")
+	kept.TTLName, kept.Stores = ttlName, GroupAccumulators(callInput, a.Calls, callRetracts, counts).stores("accState")
 	return []Kept{kept}
 }
 

@@ -116,7 +116,8 @@ func (op *Rank) stores(s *Site) []Store {
 	case op.Range.EndColumn >= 0:
 		return nil
 	case op.Strategy.Kind == Retract:
-		return []Store{mapStore("data-state", order, listOf(input.row())), valueStore("sorted-map", opaque("counts by sort key"))}
+		counts := Content{Form: SortedMapForm, Name: "counts by sort key", Parts: []Content{order, long("count")}, Order: op.Order}
+		return []Store{mapStore("data-state", order, listOf(input.row())), valueStore("sorted-map", counts)}
 	case op.Strategy.Kind == AppendFast && len(op.Order) == 1 && s.leadingTime(op.Order) == types.Proctime && !op.Order[0].Descending:
 		return []Store{valueStore("counterState", integer("count"))}
 	case op.Range.End == 1:
@@ -221,6 +222,7 @@ func (op *Deduplicate) states(s *Site) []Kept {
 		kept.Keeps, kept.Stores = "one row of each key", []Store{valueStore(deduplicateState, s.Inputs[0].row())}
 	case op.Rowtime:
 		kept.Stores = []Store{valueStore("waiting-to-emit-on-timer", s.Inputs[0].row()), valueStore("already-emitted-state-boolean", flag("seen"))}
+		kept.Stores[0].Lasting, kept.Timers = true, "user-timers"
 	default:
 		kept.Stores = []Store{valueStore(deduplicateState, flag("seen"))}
 	}

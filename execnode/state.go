@@ -6,6 +6,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
@@ -30,6 +31,8 @@ type Kept struct {
 	// Stores are the keyed states in which Flink holds it, without timers. They are nil where that layout
 	// is not described, and such state can be neither read nor rewritten.
 	Stores []Store
+	// Timers is the name under which Flink keeps the timers of those stores, where it is described.
+	Timers string
 }
 
 // Lifetime says what frees state.
@@ -53,6 +56,8 @@ type Store struct {
 	Namespace Namespace
 	// MapKey is set for a MapStore. Value is the value, an element of the list, or that of an entry.
 	MapKey, Value Content
+	// Lasting says that the store takes no TTL, whatever its state has.
+	Lasting bool
 }
 
 // Shape is the kind of a Store, as a savepoint names it.
@@ -88,8 +93,30 @@ type Content struct {
 	From []int
 	// Accumulators says which call each column of an AccumulatorForm belongs to.
 	Accumulators *Accumulators
-	// Parts are the element of a list, or the members of a tuple.
+	// Projected says that Flink picks the columns out of a row, as it does those of a key.
+	Projected bool
+	// Parts are the element of a list, the members of a tuple, or the key and the value of a sorted map.
 	Parts []Content
+	// Order is that of a sorted map's keys, whose fields it lists in turn.
+	Order []relplan.SortField
+	// Conversion is set for the contents of an accumulator's maps and lists.
+	Conversion Conversion
+}
+
+// Conversion says which Java objects Flink makes of a value that it keeps for a function.
+type Conversion uint8
+
+// The conversions. They differ only in what an array becomes: Flink's own ArrayData, a List, or a Java array.
+const (
+	Unconverted Conversion = iota
+	ToInternal
+	ToLists
+	ToArrays
+)
+
+func (c Content) converted(to Conversion) Content {
+	c.Conversion = to
+	return c
 }
 
 // Form is the kind of a Content.
@@ -104,6 +131,7 @@ const (
 	AccumulatorForm
 	ListForm
 	TupleForm
+	SortedMapForm
 )
 
 func opaque(name string) Content { return Content{Name: name} }
@@ -121,10 +149,12 @@ func listOf(element Content) Content { return Content{Form: ListForm, Parts: []C
 func tupleOf(members ...Content) Content { return Content{Form: TupleForm, Parts: members} }
 
 // row is the content of a whole output row of the site, as its reader stores it.
-func (s *Site) row() Content { return s.rowOf(rex.Ordinals(0, len(s.Output))) }
+func (s *Site) row() Content {
+	return Content{Form: RowForm, Type: s.Output.Row(), From: append([]int{}, rex.Ordinals(0, len(s.Output))...)}
+}
 
 func (s *Site) rowOf(columns []int) Content {
-	return Content{Form: RowForm, Type: s.Output.Select(columns).Row(), From: append([]int{}, columns...)}
+	return Content{Form: RowForm, Type: s.Output.Select(columns).Row(), From: append([]int{}, columns...), Projected: true}
 }
 
 func valueStore(name string, value Content) Store {
@@ -171,7 +201,7 @@ func (a Accumulators) stores(name string) []Store {
 func (a Accumulators) distinctStores() (stores []Store) {
 	for i, set := range a.Distinct {
 		name, seen := "distinctAcc_"+strconv.Itoa(i), set.Column.Type.Fields[0].Type
-		key, marks := scalar("value", seen.Fields[0].Type), scalar("marks", seen.Fields[1].Type)
+		key, marks := scalar("value", seen.Fields[0].Type).converted(ToInternal), scalar("marks", seen.Fields[1].Type).converted(ToArrays)
 		if len(set.Args) > 1 {
 			key = opaque("values")
 		}
@@ -185,9 +215,9 @@ func viewStores(name string, view types.Type) []Store {
 	switch view.Class {
 	case function.MapViewClass:
 		entry := view.Fields[0].Type.Fields
-		return []Store{mapStore(name, scalar("key", entry[0].Type), scalar("value", entry[1].Type))}
+		return []Store{mapStore(name, scalar("key", entry[0].Type).converted(ToInternal), scalar("value", entry[1].Type).converted(ToLists))}
 	case function.ListViewClass:
-		return []Store{listStore(name, scalar("element", view.Fields[0].Type.Fields[0].Type))}
+		return []Store{listStore(name, scalar("element", view.Fields[0].Type.Fields[0].Type).converted(ToInternal))}
 	}
 	return nil
 }

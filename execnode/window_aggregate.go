@@ -181,5 +181,7 @@ func (a Aggregation) windows(w Windowing, callInput types.Schema, namespace Name
 	if w.Window.Kind == relplan.Session && stores != nil {
 		stores = append(within(WindowBounds, stores...), sessionMapping())
 	}
-	return []Kept{timed(0, a.Keys, "accumulators for each key and open window", w.IsRowtime(), windowEnd, stores...)}
+	kept := timed(0, a.Keys, "accumulators for each key and open window", w.IsRowtime(), windowEnd, stores...)
+	kept.Timers = "window-timers"
+	return []Kept{kept}
 }

@@ -20,10 +20,17 @@ type earlier struct {
 	node *graph.Node
 }
 
-// earlierVersion returns nil for a node that takes its state as it is.
+// earlierVersion returns nil for a node that takes its state as it is, or has none.
 func earlierVersion(n *node, change *plandiff.Change) *earlier {
+	if !n.hasState() {
+		return nil
+	}
+	return earlierOf(n.Node, change)
+}
+
+func earlierOf(n *graph.Node, change *plandiff.Change) *earlier {
 	m := change.Migration()
-	if m == nil || !n.hasState() {
+	if m == nil {
 		return nil
 	}
 	// Its store only ever holds one record, which must not expire.
@@ -36,13 +43,13 @@ func earlierVersion(n *node, change *plandiff.Change) *earlier {
 	return &earlier{m, old}
 }
 
-// construct returns the earlier operator, with an empty store.
-func (e *earlier) construct() (built operator.Operator, store *state.Store, err error) {
+// constructAlone returns the operator of a node outside any task, with an empty store.
+func constructAlone(n *graph.Node) (built operator.Operator, store *state.Store, err error) {
 	store = state.NewStore()
 	_, err = operator.NewDriver(operator.Config{
-		Settings: e.node.Settings, Inputs: e.node.Inputs, Output: e.node.Output, State: store, Send: func(*vec.Batch) error { return nil },
+		Flink: n.Flink, Settings: n.Settings, Inputs: n.Inputs, Output: n.Output, State: store, Send: func(*vec.Batch) error { return nil },
 	}, func(ctx *operator.Context) (operator.Operator, error) {
-		built, err = newOperator(ctx, e.node, false)
+		built, err = newOperator(ctx, n, false)
 		return built, err
 	})
 	return built, store, err
@@ -53,7 +60,7 @@ func (n *node) savedSchema() []string {
 	if n.earlier == nil {
 		return n.Stores[0].Schema()
 	}
-	if _, store, err := n.earlier.construct(); err == nil {
+	if _, store, err := constructAlone(n.earlier.node); err == nil {
 		return store.Schema()
 	}
 	return nil
@@ -69,21 +76,28 @@ func (n *node) remembering(construct operator.Constructor) operator.Constructor 
 	}
 }
 
+// migration returns the way into an operator and its store, for no key groups yet.
+func (e *earlier) migration(into operator.Operator, store *state.Store, now int64) (*state.Migration, error) {
+	old, oldStore, err := constructAlone(e.node)
+	if err != nil {
+		return nil, err
+	}
+	migrator, ok := into.(operator.Migrator)
+	if !ok {
+		return nil, fmt.Errorf("%s cannot migrate its state", e.node.Name())
+	}
+	return &state.Migration{
+		From: oldStore, To: store, Carry: migrator.Migrate(old, e.Migration), Now: now, Rekey: operator.NewMover(e.Old.Key(), e.New.Key(), e.Key).Encode,
+	}, nil
+}
+
 // migrateSubtask is restoreSubtask for a node that has an earlier version. All that it writes is in the next checkpoint.
 func (j *Job) migrateSubtask(ctx context.Context, n *node, subtask int) error {
-	old, store, err := n.earlier.construct()
+	m, err := n.earlier.migration(n.operators[subtask], n.Stores[subtask], j.options.Clock.Now().UnixMilli())
 	if err != nil {
 		return err
 	}
-	migrator, ok := n.operators[subtask].(operator.Migrator)
-	if !ok {
-		return fmt.Errorf("%s cannot migrate its state", n.Name())
-	}
 	how := n.earlier.Migration
-	m := state.Migration{
-		From: store, To: n.Stores[subtask], Carry: migrator.Migrate(old, how), Now: j.options.Clock.Now().UnixMilli(),
-		Rekey: operator.NewMover(how.Old.Key(), how.New.Key(), how.Key).Encode,
-	}
 	m.FirstGroup, m.EndGroup = state.GroupsOf(subtask, n.Parallelism)
 	first, end := m.FirstGroup, m.EndGroup
 	sameEncoding := func(a, b types.Field) bool { return vec.LayoutOf(a.Type) == vec.LayoutOf(b.Type) }

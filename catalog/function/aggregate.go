@@ -30,6 +30,8 @@ type Aggregate struct {
 	// Bind returns the kernel for one call, or nil where it does not take the call's types. What it asks
 	// of the storage, and in which order, is part of the checkpoint format.
 	Bind func(call AggregateCall, storage Storage) Aggregator
+	// Translate relates the groups of a kernel that Bind made to the Layout. Without it, they do not move between Flink and the runner.
+	Translate func(call AggregateCall, kernel Aggregator) Translation
 }
 
 // Keeping says when an accumulator holds the values of its rows, and so grows with them.

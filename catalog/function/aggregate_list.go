@@ -10,7 +10,7 @@ var (
 	ListAgg = &Definition{
 		Name: "LISTAGG", Kind: KindAggregate, Signature: "text STRING, separator STRING?", Returns: listAggType,
 		Doc:       "The values, joined by a literal separator or by commas.",
-		Aggregate: Aggregate{Layout: listAggLayout, Merges: true, Bind: bindListAgg},
+		Aggregate: Aggregate{Layout: listAggLayout, Merges: true, Bind: bindListAgg, Translate: translateListAgg},
 	}
 	ArrayAgg = &Definition{
 		Name: "ARRAY_AGG", Kind: KindAggregate, Signature: "value ANY", TakesIgnoreNulls: true,
@@ -34,7 +34,7 @@ var (
 			Layout: func(call AggregateCall) types.Schema {
 				return javaObject(accumulatorClass("Collect"), field("map", MapView(call.value().AsNotNull(), types.Int)))
 			},
-			Merges: true, Bind: bindCollect,
+			Merges: true, Bind: bindCollect, Translate: translateCollect,
 		},
 	}
 )

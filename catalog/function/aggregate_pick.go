@@ -21,7 +21,7 @@ var (
 		Layout: func(call AggregateCall) types.Schema {
 			return types.Schema{field("value", call.Result.AsNullable()), field("count", types.Int)}
 		},
-		Merges: true, Keeps: KeepsNoValues, SeesNulls: true, Bind: bindSingleValue,
+		Merges: true, Keeps: KeepsNoValues, SeesNulls: true, Bind: bindSingleValue, Translate: translateSingleValue,
 	})
 )
 
@@ -49,10 +49,10 @@ func sameType(args []Argument) types.Type { return args[0].Type }
 // extremeValue is MIN or MAX. stem is how Flink's names for it start.
 func extremeValue(stem string, choice Choice) Aggregate {
 	return Aggregate{
-		Merges: true, Keeps: KeepsValuesToRetract, Order: OrderFree, Extreme: true,
+		Merges: true, Keeps: KeepsValuesToRetract, Order: OrderFree, Extreme: true, Translate: translateExtreme,
 		Layout: func(call AggregateCall) types.Schema {
 			if !call.Retracts {
-				return types.Schema{field(strings.ToLower(stem), call.Result.AsNullable())}
+				return types.Schema{field(strings.ToLower(stem), storedExtreme(call.Result))}
 			}
 			return javaObject(accumulatorClass(stem+"WithRetract"), field(strings.ToLower(stem), call.value().AsNullable()),
 				field("mapSize", types.BigInt), field("map", MapView(call.value().AsNotNull(), types.BigInt)))
@@ -71,6 +71,17 @@ func extremeValue(stem string, choice Choice) Aggregate {
 			return best
 		},
 	}
+}
+
+// storedExtreme is the type in which Flink keeps the best value of inserts. It forgets the length of text, and the digits of a TIME.
+func storedExtreme(result types.Type) types.Type {
+	switch {
+	case result.IsText():
+		return types.String
+	case result.Kind == types.KindTime:
+		return types.Time(0)
+	}
+	return result.AsNullable()
 }
 
 // integerExtreme keeps two words: whether there is a value, and the value.
@@ -122,7 +133,7 @@ func (e *retractingExtreme) Result(group Group, out *vec.Vector, row int) {
 // endValue is FIRST_VALUE or LAST_VALUE, by arrival. stem is how Flink's names for it start.
 func endValue(stem string, choice Choice) Aggregate {
 	return Aggregate{
-		Keeps: KeepsValuesToRetract,
+		Keeps: KeepsValuesToRetract, Translate: choice.translateEnd,
 		Layout: func(call AggregateCall) types.Schema {
 			end, stored := strings.ToLower(stem), call.value().AsNotNull()
 			value, order := field(end+"Value", stored.AsNullable()), field(end+"Order", types.BigInt)

@@ -112,7 +112,7 @@ const (
 )
 
 func summing(of sumResult, layout func(AggregateCall) types.Schema) Aggregate {
-	return Aggregate{Layout: layout, Merges: true, Keeps: KeepsNoValues, Order: OrderRounds, Bind: of.bind}
+	return Aggregate{Layout: layout, Merges: true, Keeps: KeepsNoValues, Order: OrderRounds, Bind: of.bind, Translate: of.translate}
 }
 
 func (of sumResult) bind(call AggregateCall, storage Storage) Aggregator {

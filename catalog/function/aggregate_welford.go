@@ -13,7 +13,7 @@ var WelfordM2 = &Definition{
 	Name: "$WELFORD_M2$1", InternalName: "$WELFORD_M2$1", Flink: since23, Kind: KindAggregate, Signature: "value NUMERIC", Returns: exactly(types.Double),
 	Changes: []Change{{Flink: since23, What: "computes a variance from a running mean in DOUBLE, which rounds in another way"}},
 	Aggregate: Aggregate{
-		Merges: true, Keeps: KeepsNoValues, Order: OrderRounds,
+		Merges: true, Keeps: KeepsNoValues, Order: OrderRounds, Translate: translateMoments,
 		Layout: func(AggregateCall) types.Schema {
 			return javaObject(accumulatorClass("WelfordM2"),
 				field("n", types.BigInt.AsNotNull()), field("mean", types.Double.AsNotNull()), field("m2", types.Double.AsNotNull()))

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -57,6 +58,8 @@ type Bag interface {
 	Add(group Group, values *vec.Vector, row int, count int64)
 	First(group Group) (first Entry, count int64)
 	Next(entry Entry) (next Entry, count int64)
+	// All also yields the values that were taken back more often than they were added.
+	All(group Group) iter.Seq2[Entry, int64]
 	// Seek returns the value at a position, which counts from 1, and how many lie before the first that equals it.
 	Seek(group Group, position int64) (entry Entry, before, count int64)
 	// Read writes a value into an unwritten row.

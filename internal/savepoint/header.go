@@ -53,9 +53,13 @@ type State struct {
 	options [][2]string
 }
 
-// Like returns a state with the namespace of this one, which is not one of timers.
-func (s *State) Like(name string, shape Shape, value *serializer.Serializer) *State {
-	return &State{Name: name, Shape: shape, Namespace: s.Namespace, Value: value, roles: s.roles, options: [][2]string{{shapeOption, string(shape)}}}
+// NewState returns a state. The namespace of timers is a part of their serializer too.
+func NewState(name string, shape Shape, namespace, value *serializer.Serializer) *State {
+	s := &State{Name: name, Shape: shape, Namespace: namespace, Value: value, roles: []string{valueRole}}
+	if shape != TimersShape {
+		s.roles, s.options = append(s.roles, namespaceRole), [][2]string{{shapeOption, string(shape)}}
+	}
+	return s
 }
 
 // State returns the number of the state with a name, or -1.
@@ -135,26 +139,31 @@ func (h *Header) encode() []byte {
 	writeSnapshot(&out, h.Key)
 	out.Short(len(h.States))
 	for _, s := range h.States {
-		if out.Text(s.Name); s.Shape == TimersShape {
-			out.Int(timersKind)
+		if s.Shape == TimersShape {
+			s.write(&out, timersKind)
 		} else {
-			out.Int(keyedKind)
-		}
-		out.Int(len(s.options))
-		for _, option := range s.options {
-			out.Text(option[0])
-			out.Text(option[1])
-		}
-		out.Int(len(s.roles))
-		for _, role := range s.roles {
-			if out.Text(role); role == valueRole {
-				writeSnapshot(&out, s.Value)
-			} else {
-				writeSnapshot(&out, s.Namespace)
-			}
+			s.write(&out, keyedKind)
 		}
 	}
 	return out
+}
+
+func (s *State) write(out *wire.Writer, kind int) {
+	out.Text(s.Name)
+	out.Int(kind)
+	out.Int(len(s.options))
+	for _, option := range s.options {
+		out.Text(option[0])
+		out.Text(option[1])
+	}
+	out.Int(len(s.roles))
+	for _, role := range s.roles {
+		if out.Text(role); role == valueRole {
+			writeSnapshot(out, s.Value)
+		} else {
+			writeSnapshot(out, s.Namespace)
+		}
+	}
 }
 
 // KeyGroup returns the group of a key, which is a binary row. Flink finds no entry that lies in another.

@@ -1,92 +1,112 @@
 package savepoint
 
 import (
-	"bytes"
 	"cmp"
-	"io"
+	"math"
 	"slices"
-
-	"github.com/klauspost/compress/snappy"
 
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
 )
 
-// ReaderState is the list in which the readers of a source keep their splits.
-const ReaderState = "SourceReaderState"
-
-// Offset is the next record that a source will read of a Kafka partition. A negative one stands for the
-// startup mode, where nothing has been read yet.
+// Offset is how far a source has read a Kafka partition.
 type Offset struct {
 	Topic     string
 	Partition int
-	Next      int64
+	// Next is the next record to read. A negative one stands for the startup mode, where nothing has been read yet.
+	Next int64
+	// End is the first record that is not to be read, or NoEnd.
+	End int64
 }
 
-// KafkaOffsets returns those of a source, in order. It returns none for an operator that has other splits or none.
+// The offsets that stand for something else.
+const (
+	NoEnd    = math.MinInt64
+	Earliest = -2
+	// unresolved stands for any startup mode.
+	unresolved = -3
+)
+
+// KafkaOffsets returns those of a source's readers, in order. It returns none for an operator that has other splits or none.
 func (s *Savepoint) KafkaOffsets(o *Operator) (offsets []Offset, err error) {
-	for _, subtask := range o.Subtasks {
-		splits, err := s.elements(subtask.Lists, ReaderState)
-		if err != nil {
-			return nil, err
-		}
-		for _, split := range splits {
-			offset, err := kafkaOffset(split)
-			if err != nil {
-				return nil, nil
-			}
-			offsets = append(offsets, offset)
-		}
+	// A savepoint does not say whose a split is.
+	var foreign error
+	err = s.eachElement(o, ReaderState, func(in wire.Reader) {
+		split := wire.Reader(in.Bytes())
+		defer wire.Catch(&foreign, "")
+		split.Expect(0, "the version")
+		offsets = append(offsets, readKafkaSplit(split.Bytes()))
+	})
+	if foreign != nil {
+		return nil, err
 	}
 	slices.SortFunc(offsets, func(a, b Offset) int { return cmp.Or(cmp.Compare(a.Topic, b.Topic), a.Partition-b.Partition) })
-	return offsets, nil
+	return offsets, err
 }
 
-// kafkaOffset fails for the split of another connector. A savepoint does not say whose a split is.
-func kafkaOffset(in wire.Reader) (offset Offset, err error) {
-	defer wire.Catch(&err, "")
-	in.Expect(0, "the version")
-	split := wire.Reader(in.Bytes())
-	offset = Offset{Topic: split.Text(), Partition: split.Int(), Next: split.Long()}
-	split.Long() // The offset to stop at.
-	split.End("a split")
-	return offset, nil
+func readKafkaSplit(in wire.Reader) Offset {
+	offset := Offset{Topic: in.Text(), Partition: in.Int(), Next: in.Long(), End: in.Long()}
+	in.End("a split")
+	return offset
 }
 
-// snappyStart is the first frame of a stream. The elements of a compressed list each start at a later one.
-const snappyStart = "\xff\x06\x00\x00sNaPpY"
+// The versions of the coordinator's state that list partitions, and their splits. Every connector since 3.1 reads the first.
+const listedPartitions, listedSplits = 2, 3
 
-// elements returns those of a list of byte strings.
-func (s *Savepoint) elements(lists *Lists, name string) (elements [][]byte, err error) {
-	if lists == nil {
-		return nil, nil
-	}
-	i := slices.IndexFunc(lists.States, func(l List) bool { return l.Name == name })
-	if i < 0 {
-		return nil, nil
-	}
-	c, err := s.open(lists.Stream)
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	defer wire.Catch(&err, c.name)
-	data, err := c.part(0, c.Size())
-	if err != nil {
-		return nil, err
-	}
-	head := wire.Reader(data)
-	compressed := head.Int() >= 6 && head.Bool()
-	offsets := append(slices.Clone(lists.States[i].Offsets), c.Size())
-	for n, offset := range offsets[:len(offsets)-1] {
-		if offset < 0 || offset > offsets[n+1] || offsets[n+1] > c.Size() {
-			wire.Fail("an element of %q lies at byte %d", name, offset)
+// KafkaPartitions is KafkaOffsets for a source that is known to read Kafka. It adds the partitions that no reader has: those
+// that wait for one, and those that were read to their end, whose Next and End are 0.
+func (s *Savepoint) KafkaPartitions(o *Operator) (offsets []Offset, err error) {
+	held := map[Offset]bool{}
+	err = s.eachVersioned(o, ReaderState, func(_ int, in wire.Reader) {
+		offset := readKafkaSplit(in)
+		offsets, held[Offset{Topic: offset.Topic, Partition: offset.Partition}] = append(offsets, offset), true
+	})
+	return offsets, cmp.Or(err, s.readCoordinator(o, func(version int, in wire.Reader) {
+		if version != listedPartitions && version != listedSplits {
+			wire.Refuse("version %d of the state of a Kafka source", version)
 		}
-		in := wire.Reader(data[offset:offsets[n+1]])
-		if compressed {
-			// What was read is checked below.
-			in, _ = io.ReadAll(snappy.NewReader(bytes.NewReader(append([]byte(snappyStart), in...))))
+		count := in.Count()
+		if version == listedSplits {
+			in.Expect(0, "the version of Kafka's splits")
 		}
-		elements = append(elements, in.Bytes())
+		for range count {
+			offset := Offset{Next: unresolved}
+			if version == listedSplits {
+				offset = readKafkaSplit(in.Bytes())
+			} else {
+				offset.Topic, offset.Partition = in.Text(), in.Int()
+			}
+			switch waits, ended := in.Int() != 0, (Offset{Topic: offset.Topic, Partition: offset.Partition}); {
+			case held[ended]:
+			case waits:
+				offsets = append(offsets, offset)
+			default:
+				offsets = append(offsets, ended)
+			}
+		}
+		if !in.Bool() {
+			wire.Refuse("moving a Kafka source that has yet to find its partitions")
+		}
+	}))
+}
+
+// KafkaSource returns the state of a source at some offsets. Flink ignores those of partitions that its coordinator does not list.
+func KafkaSource(offsets []Offset) Source {
+	var coordinator wire.Writer
+	coordinator.Int(len(offsets))
+	var splits [][]byte
+	for _, offset := range offsets {
+		var split wire.Writer
+		split.Text(offset.Topic)
+		split.Int(offset.Partition)
+		// It has been assigned.
+		coordinator.Raw(split...)
+		coordinator.Int(0)
+		split.Long(offset.Next)
+		if split.Long(offset.End); offset.End == NoEnd || offset.Next < offset.End {
+			splits = append(splits, split)
+		}
 	}
-	return elements, nil
+	// So a partition that is found later is read from its start.
+	coordinator.Bool(true)
+	return newSource(listedPartitions, coordinator, 0, splits)
 }

@@ -25,6 +25,8 @@ type Metadata struct {
 	Version    int
 	Checkpoint int64
 	Operators  []*Operator
+	// Stopped says that the job stopped with this savepoint, and so committed all that its sinks had prepared.
+	Stopped bool
 	// tail is a Java stream that says how the checkpoint was taken.
 	tail []byte
 }
@@ -140,11 +142,15 @@ func (o *Operator) Bytes() (size int64) {
 }
 
 // ListNames returns the names of the operator's states that belong to no key, in order.
-func (o *Operator) ListNames() (names []string) {
+func (o *Operator) ListNames() []string { return o.listNames(func(List) bool { return true }) }
+
+func (o *Operator) listNames(wanted func(List) bool) (names []string) {
 	for _, subtask := range o.Subtasks {
 		if subtask.Lists != nil {
 			for _, list := range subtask.Lists.States {
-				names = append(names, list.Name)
+				if wanted(list) {
+					names = append(names, list.Name)
+				}
 			}
 		}
 	}
@@ -170,10 +176,21 @@ func readMetadata(in wire.Reader) *Metadata {
 		m.Operators, seen[o.ID] = append(m.Operators, o), true
 	}
 	if m.tail = in; m.Version >= tailVersion {
-		javastream.Read(&in)
+		m.Stopped = saysStopped(javastream.Read(&in))
 	}
 	in.End("the last operator")
 	return m
+}
+
+func saysStopped(properties any) bool {
+	member := func(of any, name string) any {
+		if o, ok := of.(*javastream.Object); ok {
+			return o.Fields[name]
+		}
+		return nil
+	}
+	action, ok := member(member(properties, "checkpointType"), "postCheckpointAction").(javastream.Enum)
+	return ok && action.Name != "NONE"
 }
 
 func readOperator(in *wire.Reader, version int) *Operator {

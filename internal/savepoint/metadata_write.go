@@ -1,8 +1,6 @@
 package savepoint
 
 import (
-	"strings"
-
 	"github.com/fsqlc/fsqlc/internal/savepoint/javastream"
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
 )
@@ -104,25 +102,20 @@ func (k *Keyed) write(out *wire.Writer) {
 	}
 }
 
-// savepointTail says that a checkpoint is a canonical savepoint, which Flink never discards by itself.
-func savepointTail() []byte {
-	const checkpoint = "org.apache.flink.runtime.checkpoint."
-	member := func(name, class string) javastream.Field {
-		return javastream.Field{Name: name, Signature: "L" + strings.ReplaceAll(class, ".", "/") + ";"}
+const checkpointPackage = "org.apache.flink.runtime.checkpoint."
+
+// savepointTail says that a checkpoint is a canonical savepoint, which Flink never discards by itself, and whether its job stopped.
+func savepointTail(stopped bool) []byte {
+	action := "NONE"
+	if stopped {
+		action = "SUSPEND"
 	}
-	format := javastream.Enum{Class: "org.apache.flink.core.execution.SavepointFormatType", Name: "CANONICAL"}
-	action := javastream.Enum{Class: checkpoint + "SavepointType$PostCheckpointAction", Name: "NONE"}
-	kind := &javastream.Object{
-		Class: &javastream.Class{Name: checkpoint + "SavepointType", Version: -6879297871714708296, Flags: javastream.Serializable, Fields: []javastream.Field{
-			member("formatType", format.Class), member("name", "java.lang.String"), member("postCheckpointAction", action.Class),
-		}},
-		Fields: map[string]any{"formatType": format, "name": "Savepoint", "postCheckpointAction": action},
-	}
-	class := &javastream.Class{Name: checkpoint + "CheckpointProperties", Version: 2, Flags: javastream.Serializable}
-	values := map[string]any{"checkpointType": kind}
+	kind := javastream.New(checkpointPackage+"SavepointType", -6879297871714708296, nil).
+		Enum("formatType", "org.apache.flink.core.execution.SavepointFormatType", "CANONICAL").Text("name", "Savepoint").
+		Enum("postCheckpointAction", checkpointPackage+"SavepointType$PostCheckpointAction", action)
+	properties := javastream.New(checkpointPackage+"CheckpointProperties", 2, nil)
 	for _, flag := range []string{"discardCancelled", "discardFailed", "discardFinished", "discardSubsumed", "discardSuspended", "forced", "unclaimed"} {
-		class.Fields, values[flag] = append(class.Fields, javastream.Field{Name: flag, Signature: "Z"}), false
+		properties.Bool(flag, false)
 	}
-	class.Fields = append(class.Fields, member("checkpointType", checkpoint+"SnapshotType"))
-	return javastream.Write(&javastream.Object{Class: class, Fields: values})
+	return javastream.Write(properties.Member("checkpointType", checkpointPackage+"SnapshotType", kind))
 }

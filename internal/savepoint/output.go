@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
@@ -18,16 +19,25 @@ type Output struct {
 	written []string
 }
 
+// MetadataFor returns that of the first savepoint of a job, with no operators, in a version that a Flink reads.
+func MetadataFor(flink settings.FlinkVersion) *Metadata {
+	m := &Metadata{Version: namesVersion, Checkpoint: 1, Stopped: true}
+	if flink.OrDefault() < settings.Flink22 {
+		m.Version = tailVersion
+	}
+	return m
+}
+
 // NewOutput begins a savepoint with the version and number of another, in a folder that is missing or empty.
-func NewOutput(files vfs.FS, folder string, like *Savepoint) (*Output, error) {
+func NewOutput(files vfs.FS, folder string, like *Metadata) (*Output, error) {
 	if entries, err := files.List(folder); len(entries) > 0 {
-		return nil, fmt.Errorf("%s is not empty", folder)
+		return nil, fmt.Errorf("%s is not empty", vfs.Location(folder))
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	out := &Output{Metadata: Metadata{Version: like.Version, Checkpoint: like.Checkpoint}, files: files, folder: folder}
 	if out.Version >= tailVersion {
-		out.tail = savepointTail()
+		out.tail = savepointTail(like.Stopped)
 	}
 	// Flink's processes often run as another user, so the umask decides who reads it.
 	return out, files.MakeFolder(folder, vfs.Shared)

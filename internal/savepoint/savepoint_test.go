@@ -150,6 +150,11 @@ func readAll(files vfs.FS, path string, visit func(*Header, *Entry)) error {
 		if _, err := s.KafkaOffsets(o); err != nil {
 			return err
 		}
+		// Each of these fails for the state of another kind of operator, and none may panic.
+		_, _ = s.KafkaPartitions(o)
+		_, _, _ = s.FileSplits(o)
+		_, _ = s.GrowingFolders(o)
+		_, _ = s.Watermark(o)
 		for _, subtask := range o.Subtasks {
 			if subtask.Keyed == nil {
 				continue
@@ -178,7 +183,7 @@ func TestEveryFormatHoldsTheSameEntries(t *testing.T) {
 			t.Fatal(err)
 		}
 		folder := t.TempDir()
-		out, err := NewOutput(vfs.Local(), folder, from)
+		out, err := NewOutput(vfs.Local(), folder, from.Metadata)
 		for _, o := range from.Operators {
 			err = errors.Join(err, out.Add(from, o, "", nil))
 		}

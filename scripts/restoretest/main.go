@@ -4,6 +4,7 @@
 //	go run ./scripts/restoretest -n 5000 -seed 1          random edits, on the runner
 //	go run ./scripts/restoretest -n 500 -flink            the same on Flink, with scripts/services.sh start kafka
 //	go run ./scripts/restoretest -n 300 -migrations       edits that migrate; with an even seed, Flink saves RocksDB's own files
+//	go run ./scripts/restoretest -n 100 -handovers        jobs that move from the runner to Flink and back; needs Kafka
 //	go run ./scripts/restoretest -listed [-only TEXT]     the edits of the package's own tests, on Flink
 //	go run ./scripts/restoretest -moves [-only TEXT]      each stateful operator, from one Flink to the later ones; needs Kafka
 package main
@@ -38,6 +39,7 @@ var (
 	only    = flag.String("only", "", "try only the listed edits whose job or name has this text")
 
 	migrations = flag.Bool("migrations", false, "try only edits that migrate, of jobs with wide states")
+	handovers  = flag.Bool("handovers", false, "move random jobs from the runner to Flink and back")
 	bare       = flag.Bool("bare", false, "start Flink's old jobs from bare SQL, and adopt their savepoints")
 )
 
@@ -51,6 +53,9 @@ func main() {
 	if *moves {
 		run = func(ctx context.Context) error { return tryMoves(ctx, *backend, *only, *brokers) }
 	}
+	if *handovers {
+		run = handOver
+	}
 	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
 	}
@@ -58,13 +63,13 @@ func main() {
 
 func search(ctx context.Context) (err error) {
 	round := editsearch.Round{Engine: editsearch.Runner{}, Seed: *seed, Edits: max(*edits, 1), Waivers: *waivers, Migrations: *migrations}
+	flink := &editsearch.Flink{}
 	if *onFlink {
-		flink, startErr := editsearch.StartFlink(ctx, *version, *brokers)
-		if startErr != nil {
-			return startErr
+		if flink, err = editsearch.StartFlink(ctx, *version, *brokers); err != nil {
+			return err
 		}
 		defer func() { err = errors.Join(err, flink.Close(context.WithoutCancel(ctx))) }()
-		flink.Bare, flink.Native, round.Engine = *bare, *migrations && round.Seed%2 == 0, flink
+		flink.Bare, round.Engine = *bare, flink
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -72,6 +77,7 @@ func search(ctx context.Context) (err error) {
 	faults := 0
 	for left := *count; left > 0 && err == nil; left, round.Seed = left-round.Jobs*round.Edits, round.Seed+1 {
 		round.Jobs = min(max(*jobs, 1), (left+round.Edits-1)/round.Edits)
+		flink.Native = *migrations && round.Seed%2 == 0
 		err = round.Run(ctx, func(t *editsearch.Trial) {
 			if ctx.Err() != nil {
 				return

@@ -144,7 +144,40 @@ func TestADamagedSavepointLeavesNoFiles(t *testing.T) {
 	}
 }
 
-func TestStateDoesNotMoveBetweenEngines(t *testing.T) {
-	recorded(t)
-	call(t, "", "migrate", "canonical", "--to", "plan.json", "-o", "new", "--for", "runner").expect(t, 3, "", "from Flink to the runner")
+func TestAJobMovesFromFlinkToTheRunnerAndBack(t *testing.T) {
+	recorded(t, "COUNT(*) AS orders, SUM(amount) AS total", "0, SUM(amount) AS total")
+	// The savepoint is in RocksDB's own files, and the job drops an aggregate on its way.
+	call(t, "", "migrate", "native", "--plan", "plan.json", "--to", "edited.sql", "-o", "here", "--for", "runner").
+		expect(t, 0, "Wrote here. Go on with: fsqlc run edited.sql --from here", "")
+	call(t, "", "state", "here", "--verify").expect(t, 0, "verified", "")
+	totals := regexp.MustCompile(`group_aggregate_\d+_acc_state`).FindString(call(t, "", "state", "here", "--query", "SHOW TABLES").stdout)
+	query, want := "SELECT customer, total, prices FROM "+totals+" ORDER BY total", "customer,total,prices;bartholomew,150,3;<NULL>,210,3;ann,300,5"
+	if got := queried(t, "here", query); got != want {
+		t.Error(got)
+	}
+	call(t, "", "migrate", "here", "--to", "edited.sql", "-o", "again", "--for", "runner").expect(t, 2, "", "is the runner's already")
+	call(t, "", "migrate", "here", "--to", "edited.sql", "-o", "back").expect(t, 0, "Wrote back", "the 'path' of `hourly` is /")
+	call(t, "", "state", "back", "--verify").expect(t, 0, "recorded-orders  0          8\n", "")
+	if got := queried(t, "back", query); got != want {
+		t.Error(got)
+	}
+	for _, query := range []string{
+		"SELECT id, tags FROM join_10_right_records ORDER BY id", "SELECT customer, elements FROM rank_15_data_state_with_append ORDER BY customer, price",
+		"SELECT * FROM global_window_aggregate_21_window_aggs ORDER BY customer", "SELECT * FROM global_window_aggregate_21_event_window_timers ORDER BY customer",
+	} {
+		if got, want := queried(t, "back", query), queried(t, "native", query, "--job", "plan.json"); got != want {
+			t.Errorf("%s gives %s, and gave %s", query, got, want)
+		}
+	}
+}
+
+func TestOnlyAStoppedJobMovesToFlink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	overwrite(t, "in.csv", "a,1\na,2\n")
+	overwrite(t, "job.sql", `CREATE TABLE t (k STRING, v INT) WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv');
+CREATE TABLE o (k STRING, v ARRAY<INT>) WITH ('connector' = 'blackhole'); INSERT INTO o SELECT k, ARRAY_AGG(v) FROM t GROUP BY k`)
+	call(t, "", "run", "job.sql", "--checkpoint-dir", "ck").expect(t, 0, "", "Finished")
+	call(t, "", "migrate", "ck", "--to", "job.sql", "-o", "new").expect(t, 1, "", "only a savepoint moves to Flink")
+	call(t, "", "state", "ck", "--query", "SELECT * FROM group_aggregate_3_acc_state").expect(t, 3, "", "it has the aggregate function ARRAY_AGG")
+	call(t, "", "migrate", ".", "--to", "job.sql", "-o", "new").expect(t, 1, "", "is no savepoint")
 }

@@ -40,8 +40,10 @@ func (a *app) stateCommand() *cobra.Command {
 				return err
 			case savepoint.IsAt(files, path):
 				return a.showFlinkState(command.Context(), files, path, f)
-			case f.query != "" || f.old.path != "":
-				return notFlinks(files, path, "--query and --job for the runner's checkpoints")
+			case f.old.path != "":
+				return usagef("--job is for Flink's savepoints, and %s has no %s", args[0], savepoint.MetadataFile)
+			case f.query != "":
+				return a.queryCheckpoint(command.Context(), files, path, f.query)
 			case f.plan:
 				return a.printStoredPlan(files, path)
 			default:
@@ -52,19 +54,11 @@ func (a *app) stateCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&f.verify, "verify", false, "read all state, check its checksums and count its records")
 	flags.BoolVar(&f.plan, "plan", false, "print the plan that the job ran, for diff or explain")
-	flags.StringVar(&f.query, "query", "", "run `SQL` over the states of Flink's savepoint, as tables")
+	flags.StringVar(&f.query, "query", "", "run `SQL` over the keyed states, as tables; SHOW TABLES lists them")
 	flags.StringVar(&f.old.path, "job", "", "name the columns of Flink's savepoint after the plan or script `JOB` that took it")
 	flags.StringToIntVar(&f.old.matches, "match", nil, matchUsage)
 	command.MarkFlagsMutuallyExclusive("verify", "plan", "query")
 	return command
-}
-
-// notFlinks returns why a path does not suit something that takes only Flink's savepoints.
-func notFlinks(files vfs.FS, path, feature string) error {
-	if _, err := runner.LoadCheckpoint(files, path); err != nil {
-		return fmt.Errorf("%s is no savepoint: it has no %s", vfs.Location(path), savepoint.MetadataFile)
-	}
-	return source.Unsupportedf(source.Span{}, "%s", feature)
 }
 
 func (a *app) printStoredPlan(files vfs.FS, path string) error {

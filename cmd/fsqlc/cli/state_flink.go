@@ -36,24 +36,30 @@ func (a *app) locate(location string) (vfs.FS, string, error) {
 	return runner.WithS3(vfs.Local(), config.Settings), path, err
 }
 
+// loadedJob is a job, with the session that loaded it.
+type loadedJob struct {
+	job     *fsqlc.Job
+	session *fsqlc.Session
+}
+
 // loadOnlyJob returns the one job of a script or a plan.
-func (a *app) loadOnlyJob(path string) (*fsqlc.Job, error) {
-	_, script, err := a.load(path)
+func (a *app) loadOnlyJob(path string) (loadedJob, error) {
+	session, script, err := a.load(path)
 	if err != nil {
-		return nil, err
+		return loadedJob{}, err
 	}
 	jobs, err := jobsOf(script, path)
 	switch {
 	case err != nil:
-		return nil, err
+		return loadedJob{}, err
 	case len(jobs) > 1:
-		return nil, source.Errorf(jobs[1].Span, "several-jobs", "a savepoint is that of one job, and this is a second")
+		return loadedJob{}, source.Errorf(jobs[1].Span, "several-jobs", "a savepoint is that of one job, and this is a second")
 	case jobs[0].Unchecked != nil:
-		return nil, jobs[0].Unchecked
+		return loadedJob{}, jobs[0].Unchecked
 	case jobs[0].Logical != nil:
 		plandiff.RecordSettings(jobs[0].Plan, jobs[0].Settings)
 	}
-	return jobs[0], nil
+	return loadedJob{jobs[0], session}, nil
 }
 
 // openSavepoint ties one of Flink's savepoints to the job that the user names, or else to the plan that it holds, if any.
@@ -64,7 +70,9 @@ func (a *app) openSavepoint(files vfs.FS, path string, old oldJob) (*flinkstate.
 	}
 	var job *fsqlc.Job
 	if old.path != "" {
-		job, err = a.loadOnlyJob(old.path)
+		var named loadedJob
+		named, err = a.loadOnlyJob(old.path)
+		job = named.job
 	} else if job, err = a.storedJob(files, s.Folder); errors.Is(err, fs.ErrNotExist) {
 		return flinkstate.Tie(s, flinkstate.Match{})
 	}
@@ -80,6 +88,11 @@ func (a *app) storedJob(files vfs.FS, folder string) (*fsqlc.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.readPlan(path, text)
+}
+
+// readPlan reads the plan that a savepoint holds.
+func (a *app) readPlan(path string, text []byte) (*fsqlc.Job, error) {
 	config, err := a.config()
 	if err != nil {
 		return nil, err

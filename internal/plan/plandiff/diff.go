@@ -124,6 +124,14 @@ type Diff struct {
 // Flink once KeepIDs has numbered the new plan.
 func Compare(before, after *execnode.Plan) *Diff { return compare(before, after, true) }
 
+// CompareEngines is Compare for a job that moves between Flink and the runner. Its savepoint is written anew, so the
+// settings by which Flink finds state may differ.
+func CompareEngines(before, after *execnode.Plan) *Diff {
+	d := Compare(before, after)
+	d.Changes = slices.DeleteFunc(d.Changes, func(c *Change) bool { return c.Old == nil && c.New == nil && c.Name == settingsName })
+	return d
+}
+
 // CompareAsStored is Compare for a savepoint that cannot be rewritten, so that nothing migrates.
 func CompareAsStored(before, after *execnode.Plan) *Diff { return compare(before, after, false) }
 

@@ -46,6 +46,15 @@ func savedKeyGroups(was settings.Settings, tasks int64) int64 {
 	return keyGroupsFor(tasks)
 }
 
+// KeyGroups returns the maximum parallelism that Flink gives a node of a plan.
+func KeyGroups(plan *execnode.Plan, n *execnode.Node) int {
+	if operators := analyze(plan, nil); operators[slices.IndexFunc(operators, func(o *operator) bool { return o.Node == n })].inOneTask() {
+		return 1
+	}
+	job := recorded(plan)
+	return int(savedKeyGroups(job, settings.Parallelism.Get(job)))
+}
+
 // widerTables objects to each source and sink whose own parallelism is above the savepoint's maximum.
 func (d *Diff) widerTables(was settings.Settings) (refusals []objection) {
 	for _, c := range d.Changes {

@@ -150,6 +150,8 @@ func otherNodeSettings(before, after *operator) (doubts []objection) {
 	return doubts
 }
 
+const settingsName = "Settings"
+
 // judgeSettings adds the change of the job's own settings, if there is one. It renumbers no node, since
 // a plan from Flink or from an older fsqlc has no record of them.
 func (d *Diff) judgeSettings() {
@@ -157,7 +159,7 @@ func (d *Diff) judgeSettings() {
 		return
 	}
 	was, is := recorded(d.before), recorded(d.after)
-	c := &Change{Name: "Settings", Edit: Edited}
+	c := &Change{Name: settingsName, Edit: Edited}
 	var refusals []objection
 	for _, key := range changedKeys(was, is) {
 		c.settings = append(c.settings, Detail{setLine(key, was), setLine(key, is)})

@@ -58,7 +58,10 @@ func layoutOf(t *types.Type) (storage, int) {
 		}
 		return fixed, slotBytes
 	case types.KindChar, types.KindVarChar, types.KindBinary, types.KindVarBinary:
-		return text, slotBytes
+		// The bytes of a Java object never lie in their slot.
+		if t.Class == "" {
+			return text, slotBytes
+		}
 	}
 	return variable, slotBytes
 }

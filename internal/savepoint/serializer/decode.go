@@ -30,7 +30,7 @@ func (s *Serializer) setParts(parts []*Serializer) {
 	switch s.Class {
 	case ListClass, linkedListClass:
 		s.Type = types.Array(first)
-	case MapClass, sortedMapClass:
+	case MapClass, SortedMapClass:
 		s.Type = types.Map(first, last)
 	case TupleClass:
 		s.Type = types.Row()
@@ -106,7 +106,7 @@ func (s *Serializer) decodeComposite(in *wire.Reader, out *vec.Vector, row int) 
 		decodeList(in.Count(), out, row, func(_, at int) { s.Parts[0].Decode(in, out.Children[0], at) })
 	case linkedListClass:
 		s.decodeLinkedList(in, out, row)
-	case MapClass, sortedMapClass:
+	case MapClass, SortedMapClass:
 		decodeList(in.Count(), out, row, func(_, at int) {
 			s.Parts[0].Decode(in, out.Children[0], at)
 			s.Parts[1].DecodeNullable(in, out.Children[1], at)

@@ -1,10 +1,8 @@
 package serializer
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/internal/savepoint/javastream"
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
@@ -19,25 +17,32 @@ type scalar struct {
 	precision string
 	// snapshot is the class of its serializer's snapshot.
 	snapshot string
+	// object is the class of its values in Flink's own code.
+	object string
 }
 
+const (
+	javaLang  = "java.lang."
+	tableData = flink + "table.data."
+)
+
 var scalars = map[types.Kind]scalar{
-	types.KindBoolean:      {"BooleanType", "BOOLEAN", "", booleanClass},
-	types.KindTinyInt:      {"TinyIntType", "TINYINT", "", byteClass},
-	types.KindSmallInt:     {"SmallIntType", "SMALLINT", "", shortClass},
-	types.KindInt:          {"IntType", "INTEGER", "", intClass},
-	types.KindBigInt:       {"BigIntType", "BIGINT", "", longClass},
-	types.KindFloat:        {"FloatType", "FLOAT", "", floatClass},
-	types.KindDouble:       {"DoubleType", "DOUBLE", "", doubleClass},
-	types.KindDecimal:      {"DecimalType", "DECIMAL", "precision", decimalClass},
-	types.KindChar:         {"CharType", "CHAR", "length", stringClass},
-	types.KindVarChar:      {"VarCharType", "VARCHAR", "length", stringClass},
-	types.KindBinary:       {"BinaryType", "BINARY", "length", bytesClass},
-	types.KindVarBinary:    {"VarBinaryType", "VARBINARY", "length", bytesClass},
-	types.KindDate:         {"DateType", "DATE", "", intClass},
-	types.KindTime:         {"TimeType", "TIME_WITHOUT_TIME_ZONE", "precision", intClass},
-	types.KindTimestamp:    {"TimestampType", "TIMESTAMP_WITHOUT_TIME_ZONE", "precision", timestampClass},
-	types.KindTimestampLTZ: {"LocalZonedTimestampType", "TIMESTAMP_WITH_LOCAL_TIME_ZONE", "precision", timestampClass},
+	types.KindBoolean:      {"BooleanType", "BOOLEAN", "", booleanClass, javaLang + "Boolean"},
+	types.KindTinyInt:      {"TinyIntType", "TINYINT", "", byteClass, javaLang + "Byte"},
+	types.KindSmallInt:     {"SmallIntType", "SMALLINT", "", shortClass, javaLang + "Short"},
+	types.KindInt:          {"IntType", "INTEGER", "", intClass, javaLang + "Integer"},
+	types.KindBigInt:       {"BigIntType", "BIGINT", "", longClass, javaLang + "Long"},
+	types.KindFloat:        {"FloatType", "FLOAT", "", floatClass, javaLang + "Float"},
+	types.KindDouble:       {"DoubleType", "DOUBLE", "", doubleClass, javaLang + "Double"},
+	types.KindDecimal:      {"DecimalType", "DECIMAL", "precision", decimalClass, tableData + "DecimalData"},
+	types.KindChar:         {"CharType", "CHAR", "length", stringClass, tableData + "StringData"},
+	types.KindVarChar:      {"VarCharType", "VARCHAR", "length", stringClass, tableData + "StringData"},
+	types.KindBinary:       {"BinaryType", "BINARY", "length", bytesClass, "[B"},
+	types.KindVarBinary:    {"VarBinaryType", "VARBINARY", "length", bytesClass, "[B"},
+	types.KindDate:         {"DateType", "DATE", "", intClass, javaLang + "Integer"},
+	types.KindTime:         {"TimeType", "TIME_WITHOUT_TIME_ZONE", "precision", intClass, javaLang + "Integer"},
+	types.KindTimestamp:    {"TimestampType", "TIMESTAMP_WITHOUT_TIME_ZONE", "precision", timestampClass, tableData + "TimestampData"},
+	types.KindTimestampLTZ: {"LocalZonedTimestampType", "TIMESTAMP_WITH_LOCAL_TIME_ZONE", "precision", timestampClass, tableData + "TimestampData"},
 }
 
 // The limits on a type, which back references could make endless.
@@ -137,76 +142,4 @@ func checked(t types.Type) types.Type {
 		wire.Fail("a %v has the precision %d and the scale %d", t.Kind, t.Precision, t.Scale)
 	}
 	return t
-}
-
-// NewField returns a field of a row. Its type is one that IsScalar, or the placeholder of a map in an accumulator.
-func NewField(t types.Type) Field {
-	if t.Class == function.MapViewClass {
-		return placeholder()
-	}
-	s, known := scalars[t.Kind]
-	if !known {
-		panic(fmt.Sprintf("no serializer is written for %v", t))
-	}
-	var fields []javastream.Field
-	if s.precision != "" {
-		fields = append(fields, javastream.Field{Name: s.precision, Signature: "I"})
-	}
-	nested := &Serializer{Class: s.snapshot, version: 3, Type: t}
-	switch own := (*wire.Writer)(&nested.own); {
-	case t.Kind == types.KindDecimal:
-		fields = append(fields, javastream.Field{Name: "scale", Signature: "I"})
-		own.Int(t.Precision)
-		own.Int(t.Scale)
-	case t.IsTimestamp():
-		fields, nested.version = append(fields, logicalField("kind", "TimestampKind")), 1
-		own.Int(t.Precision)
-	}
-	kind := javastream.Enum{Class: logicalPackage + "TimestampKind", Name: "REGULAR"}
-	values := map[string]any{s.precision: int64(t.Precision), "scale": int64(t.Scale), "kind": kind}
-	return Field{Type: t, stream: javastream.Write(typeObject(s, t.Nullable(), fields, values)), nested: nested}
-}
-
-// IsScalar reports whether NewField can describe a type.
-func IsScalar(t types.Type) bool { return scalars[t.Kind].class != "" }
-
-// placeholder is the RAW field that stands, in a row of accumulators, for a map which is a state of its own.
-func placeholder() Field {
-	base := &javastream.Class{Name: common + "TypeSerializer", Version: 1, Flags: javastream.Serializable}
-	singleton := &javastream.Class{Name: common + "base.TypeSerializerSingleton", Version: 8766687317209282373, Flags: javastream.Serializable, Super: base}
-	null := &javastream.Class{Name: flink + "table.dataview.NullSerializer", Version: -5381596724707742625, Flags: javastream.Serializable, Super: singleton}
-	raw := typeObject(scalar{class: "RawType", root: "RAW"}, true,
-		[]javastream.Field{{Name: "clazz", Signature: "Ljava/lang/Class;"}, {Name: "serializer", Signature: "Lorg/apache/flink/api/common/typeutils/TypeSerializer;"}},
-		map[string]any{"clazz": &javastream.Class{Name: function.MapViewClass}, "serializer": &javastream.Object{Class: null}})
-	return Field{Type: Opaque, stream: javastream.Write(raw), nested: newComposite(rawClass, 0, &Serializer{Class: nullClass, version: 3})}
-}
-
-// ForLongs returns, for the serializer of a DISTINCT's arrays of counts, that of its single counts.
-func (s *Serializer) ForLongs() *Serializer {
-	serial := func(name string, version int64, super *javastream.Class, fields ...javastream.Field) *javastream.Class {
-		return &javastream.Class{Name: name, Version: version, Flags: javastream.Serializable, Fields: fields, Super: super}
-	}
-	long := serial("java.lang.Long", 4290774380558885855, serial("java.lang.Number", -8742448824652078965, nil), javastream.Field{Name: "value", Signature: "J"})
-	dataType := serial(flink+"table.types.DataType", -4138822262654336147, nil,
-		javastream.Field{Name: "conversionClass", Signature: "Ljava/lang/Class;"}, logicalField("logicalType", "LogicalType"))
-	external := newComposite(ExternalClass, 1, NewScalar(types.BigInt))
-	external.own = slices.Concat(external.own, javastream.Write(&javastream.Object{
-		Class:  serial(flink+"table.types.AtomicDataType", 1911869481579848498, dataType),
-		Fields: map[string]any{"conversionClass": long, "logicalType": typeObject(scalars[types.KindBigInt], false, nil, map[string]any{})},
-	}), s.own[len(s.own)-1:])
-	return external
-}
-
-func logicalField(name, class string) javastream.Field {
-	return javastream.Field{Name: name, Signature: "Lorg/apache/flink/table/types/logical/" + class + ";"}
-}
-
-func typeObject(s scalar, nullable bool, fields []javastream.Field, values map[string]any) *javastream.Object {
-	base := &javastream.Class{
-		Name: logicalPackage + "LogicalType", Version: 1, Flags: javastream.Serializable,
-		Fields: []javastream.Field{{Name: "isNullable", Signature: "Z"}, logicalField("typeRoot", "LogicalTypeRoot")},
-	}
-	values["isNullable"], values["typeRoot"] = nullable, javastream.Enum{Class: logicalPackage + "LogicalTypeRoot", Name: s.root}
-	class := &javastream.Class{Name: logicalPackage + s.class, Version: 1, Flags: javastream.Serializable, Fields: fields, Super: base}
-	return &javastream.Object{Class: class, Fields: values}
 }

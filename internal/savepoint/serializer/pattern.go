@@ -1,9 +1,6 @@
 package serializer
 
 import (
-	"encoding/binary"
-	"unicode/utf16"
-
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
@@ -87,21 +84,10 @@ func decodeEdge(in *wire.Reader, out *vec.Vector, row int) {
 	decodeVersion(in, out.Children[1], row)
 }
 
-// decodeChars reads varints: one more than the length, or 0 for NULL, and then each UTF-16 unit.
 func decodeChars(in *wire.Reader, out *vec.Vector, row int) {
-	next := func() uint64 {
-		n, size := binary.Uvarint(*in)
-		in.Take(max(size, 1))
-		return n
-	}
-	length := next()
-	if length == 0 {
+	if text, ok := in.Chars(); ok {
+		out.SetText(row, text)
+	} else {
 		out.SetNull(row)
-		return
 	}
-	var units []uint16
-	for range length - 1 {
-		units = append(units, uint16(next()))
-	}
-	out.SetText(row, string(utf16.Decode(units)))
 }

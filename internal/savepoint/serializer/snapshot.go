@@ -19,14 +19,15 @@ const (
 
 // The classes of the snapshots that are taken apart.
 const (
-	RowClass      = table + "RowDataSerializer$RowDataSerializerSnapshot"
-	ListClass     = common + "base.ListSerializerSnapshot"
-	MapClass      = common + "base.MapSerializerSnapshot"
-	TupleClass    = flink + "api.java.typeutils.runtime.TupleSerializerSnapshot"
-	TTLClass      = flink + "runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot"
-	TimerClass    = flink + "streaming.api.operators.TimerSerializerSnapshot"
-	VoidClass     = flink + "runtime.state.VoidNamespaceSerializer$VoidNamespaceSerializerSnapshot"
-	ExternalClass = table + "ExternalSerializer$ExternalSerializerSnapshot"
+	RowClass       = table + "RowDataSerializer$RowDataSerializerSnapshot"
+	ListClass      = common + "base.ListSerializerSnapshot"
+	MapClass       = common + "base.MapSerializerSnapshot"
+	SortedMapClass = table + "SortedMapSerializerSnapshot"
+	TupleClass     = flink + "api.java.typeutils.runtime.TupleSerializerSnapshot"
+	TTLClass       = flink + "runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot"
+	TimerClass     = flink + "streaming.api.operators.TimerSerializerSnapshot"
+	VoidClass      = flink + "runtime.state.VoidNamespaceSerializer$VoidNamespaceSerializerSnapshot"
+	ExternalClass  = table + "ExternalSerializer$ExternalSerializerSnapshot"
 )
 
 const (
@@ -45,7 +46,6 @@ const (
 	mapDataClass    = table + "MapDataSerializer$MapDataSerializerSnapshot"
 	rawClass        = table + "RawValueDataSerializer$RawValueDataSerializerSnapshot"
 	linkedListClass = table + "LinkedListSerializer$LinkedListSerializerSnapshot"
-	sortedMapClass  = table + "SortedMapSerializerSnapshot"
 	nullClass       = flink + "table.dataview.NullSerializer$NullSerializerSnapshot"
 	timeWindowClass = flink + "table.runtime.operators.window.TimeWindow$Serializer$TimeWindowSerializerSnapshot"
 	rowWindowClass  = flink + "table.runtime.operators.window.CountWindow$Serializer$CountWindowSerializerSnapshot"
@@ -124,7 +124,7 @@ func read(in *wire.Reader, depth int) *Serializer {
 		s.readComposite(in)
 		s.own = in.Since(start)
 		s.setParts(readNested(in, parts, depth))
-	case s.Class == sortedMapClass:
+	case s.Class == SortedMapClass:
 		javastream.Read(in)
 		s.own = in.Since(start)
 		s.setParts(readNested(in, 2, depth))
@@ -228,9 +228,6 @@ func NewRow(fields []Field) *Serializer {
 	}
 	return s
 }
-
-// NewScalar returns the serializer of a type that IsScalar.
-func NewScalar(t types.Type) *Serializer { return NewField(t).nested }
 
 // NewMap returns the serializer of a map state.
 func NewMap(key, value *Serializer) *Serializer { return newComposite(MapClass, 1, key, value) }

@@ -7,6 +7,7 @@ package wire
 import (
 	"encoding/binary"
 	"fmt"
+	"unicode/utf16"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 )
@@ -81,6 +82,21 @@ func (r *Reader) Text() string { return string(r.Take(r.Short())) }
 // Bytes reads a 32-bit length and so many bytes.
 func (r *Reader) Bytes() []byte { return r.Take(r.Int()) }
 
+// Chars reads varints: one more than the length, or 0 for no text at all, and then each UTF-16 unit.
+func (r *Reader) Chars() (text string, ok bool) {
+	next := func() uint64 {
+		n, size := binary.Uvarint(*r)
+		r.Take(max(size, 1))
+		return n
+	}
+	length := next()
+	var units []uint16
+	for range max(length, 1) - 1 {
+		units = append(units, uint16(next()))
+	}
+	return string(utf16.Decode(units)), length > 0
+}
+
 // Count reads the number of the items that follow, each of at least one byte.
 func (r *Reader) Count() int {
 	n := r.Int()
@@ -136,4 +152,13 @@ func (w *Writer) Text(text string) {
 func (w *Writer) Bytes(data []byte) {
 	w.Int(len(data))
 	w.Raw(data...)
+}
+
+// Chars writes a text as varints.
+func (w *Writer) Chars(text string) {
+	units := utf16.Encode([]rune(text))
+	*w = binary.AppendUvarint(*w, uint64(len(units))+1)
+	for _, unit := range units {
+		*w = binary.AppendUvarint(*w, uint64(unit))
+	}
 }

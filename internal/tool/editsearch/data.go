@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,10 +24,10 @@ type Message struct {
 	rows int
 }
 
-// Data is random rows for each table in each format, in two parts: before the savepoint and after.
+// Data is random rows for each table in each format, in parts between which savepoints are taken.
 type Data struct {
 	folder, prefix string
-	parts          map[string]*[2][]Message
+	parts          map[string]map[int][]Message
 }
 
 type record struct {
@@ -41,12 +42,12 @@ type record struct {
 	Opened string `json:"opened"`
 }
 
-// NewData returns rows whose files go into a folder.
-func NewData(r *rand.Rand, folder string) *Data {
-	d := &Data{folder: folder, prefix: fmt.Sprintf("edits_%08x_", rand.Uint32()), parts: map[string]*[2][]Message{}}
+// NewData returns rows whose files go into a folder. cuts are the rows with which the parts after the first start.
+func NewData(r *rand.Rand, folder string, cuts []int) *Data {
+	d := &Data{folder: folder, prefix: fmt.Sprintf("edits_%08x_", rand.Uint32()), parts: map[string]map[int][]Message{}}
 	var live []record
 	for i := range earlyRows + lateRows {
-		part := min(i/earlyRows, 1)
+		part, _ := slices.BinarySearch(cuts, i+1)
 		for t, table := range tableNames[:2] {
 			row := newRecord(r, t, i)
 			line := fmt.Sprintf("%d,%s,%s,%d,%d,%s,%s,%s,x", row.ID, row.Who, row.Tag, row.Amount, row.Tax, row.TS, row.Paid, row.Opened)
@@ -107,7 +108,7 @@ func (d *Data) add(table, format string, part int, m Message) {
 			continue
 		}
 		if d.parts[name] == nil {
-			d.parts[name] = &[2][]Message{}
+			d.parts[name] = map[int][]Message{}
 		}
 		d.parts[name][part] = append(d.parts[name][part], m)
 	}

@@ -35,11 +35,14 @@ type restore struct {
 // refusal is the error of a job that an engine would not start, or that failed.
 type refusal struct{ error }
 
-// printing returns a job's plan with each sink turned into one that prints the same changes, after its name.
+// printing returns a job's plan with each sink but Kafka's turned into one that prints the same changes, after its name.
 func printing(job *fsqlc.Job) *execnode.Plan {
 	plan := job.Plan.Clone()
 	for _, n := range plan.Sinks() {
 		table := *n.Table()
+		if table.Connector() == specs.UpsertKafka.Name {
+			continue
+		}
 		table.Options = map[string]string{catalog.ConnectorOption: specs.Print.Name, specs.PrintIdentifier.Name: table.ID.Name}
 		n.Operator.(*execnode.Sink).Target.Table = &table
 	}

@@ -63,29 +63,42 @@ func (f *Flink) Close(ctx context.Context) error {
 func (f *Flink) traits() traits { return traits{flink: true, brokers: f.brokers} }
 
 func (f *Flink) publish(ctx context.Context, d *Data, part int) error {
-	create := kmsg.NewPtrCreateTopicsRequest()
 	var records []*kgo.Record
-	for _, topic := range slices.Sorted(maps.Keys(d.parts)) {
-		create.Topics = append(create.Topics, kmsg.CreateTopicsRequestTopic{Topic: topic, NumPartitions: 1, ReplicationFactor: 1})
+	topics := slices.Sorted(maps.Keys(d.parts))
+	for _, topic := range topics {
 		for _, m := range d.parts[topic][part] {
 			records = append(records, &kgo.Record{Topic: topic, Key: m.Key, Value: m.Value})
 		}
 	}
 	if part == 0 {
-		if _, err := create.RequestWith(ctx, f.kafka); err != nil {
+		if err := f.createTopics(ctx, topics...); err != nil {
 			return err
 		}
-		f.topics = slices.AppendSeq(f.topics, maps.Keys(d.parts))
 	}
 	return f.kafka.ProduceSync(ctx, records...).FirstErr()
 }
 
-func (f *Flink) stop(_ context.Context, d *Data, job *fsqlc.Job) (savepoint, printed string, err error) {
+func (f *Flink) createTopics(ctx context.Context, topics ...string) error {
+	create := kmsg.NewPtrCreateTopicsRequest()
+	for _, topic := range topics {
+		create.Topics = append(create.Topics, kmsg.CreateTopicsRequestTopic{Topic: topic, NumPartitions: 1, ReplicationFactor: 1})
+	}
+	f.topics = append(f.topics, topics...)
+	_, err := create.RequestWith(ctx, f.kafka)
+	return err
+}
+
+// stopAfter has a job stop once it has read one part of the data.
+func (f *Flink) stopAfter(d *Data, job *fsqlc.Job, part int) *realflink.Stop {
 	stop := &realflink.Stop{Folder: filepath.Join(d.folder, "savepoints"), Native: f.Native && job.Settings[backend.name] == "rocksdb"}
 	for _, scan := range scansOf(job.Plan) {
-		stop.AfterRows += d.rows(placeOf(scan), 0)
+		stop.AfterRows += d.rows(placeOf(scan), part)
 	}
-	answer, err := f.ask(job, realflink.Request{Stop: stop})
+	return stop
+}
+
+func (f *Flink) stop(_ context.Context, d *Data, job *fsqlc.Job) (savepoint, printed string, err error) {
+	answer, err := f.ask(job, realflink.Request{Stop: f.stopAfter(d, job, 0)})
 	return answer.Savepoint, answer.Printed, err
 }
 

@@ -164,6 +164,8 @@ type writing struct {
 	data *Data
 	// early, if set, gives a scan's filter for the rows from before the savepoint.
 	early func(*scan) string
+	// sinks, if set, are the options of every sink, whose name stands for {sink}.
+	sinks string
 	job   *Job
 }
 
@@ -189,7 +191,7 @@ func (j *Job) script(w writing) (string, bool) {
 		if !ok {
 			return "", false
 		}
-		sink, statement := i.write(s)
+		sink, statement := i.write(s, w.sinks)
 		lines, statements = append(lines, sink), append(statements, statement)
 	}
 	return strings.Join(slices.Concat(lines, []string{"EXECUTE STATEMENT SET BEGIN"}, statements, []string{"END;\n"}), "\n"), true
@@ -207,7 +209,7 @@ func (j *Job) scans() (all []*scan) {
 }
 
 // write returns the sink's DDL and the statement. A sink has its key's columns, and then one value.
-func (i *insert) write(s shape) (sink, statement string) {
+func (i *insert) write(s shape, options string) (sink, statement string) {
 	var columns, values []string
 	key := s.key
 	if i.knobs["width"] == "wide" {
@@ -220,8 +222,9 @@ func (i *insert) write(s shape) (sink, statement string) {
 			columns, values = append(columns, column+" BIGINT"), append(values, column)
 		}
 	}
-	options := "'connector' = 'print'"
-	if i.upserts {
+	if options = strings.ReplaceAll(options, "{sink}", i.sink); options == "" && !i.upserts {
+		options = "'connector' = 'print'"
+	} else if options == "" {
 		options = "'connector' = 'jdbc', 'url' = 'jdbc:postgresql://127.0.0.1/unused', 'table-name' = '" + i.sink + "'"
 	}
 	sink = fmt.Sprintf("CREATE TABLE %s (%s, n BIGINT, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s);", i.sink, strings.Join(columns, ", "), strings.Join(key, ", "), options)

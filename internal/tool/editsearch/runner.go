@@ -32,6 +32,10 @@ func (Runner) traits() traits { return traits{} }
 func (Runner) publish(context.Context, *Data, int) error { return nil }
 
 func (Runner) stop(ctx context.Context, d *Data, job *fsqlc.Job) (savepoint, printed string, err error) {
+	return stopRunner(ctx, d, job, runner.NewManualClock(stoppedAt))
+}
+
+func stopRunner(ctx context.Context, d *Data, job *fsqlc.Job, clock runner.Clock) (savepoint, printed string, err error) {
 	folder, err := os.MkdirTemp(d.folder, "checkpoints")
 	if err != nil {
 		return "", "", err
@@ -39,7 +43,7 @@ func (Runner) stop(ctx context.Context, d *Data, job *fsqlc.Job) (savepoint, pri
 	var reading sync.WaitGroup
 	stop := make(chan struct{})
 	report, printed, err := runUntilRead(ctx, job, &reading, runner.Options{
-		CheckpointDir: folder, Clock: runner.NewManualClock(stoppedAt), Stop: stop,
+		CheckpointDir: folder, Clock: clock, Stop: stop,
 		Started: func(bool) { go func() { reading.Wait(); close(stop) }() },
 	})
 	return report.Savepoint, printed, err
@@ -124,7 +128,7 @@ type watchedSource struct {
 func (s watchedSource) Open(ctx context.Context, parallelism int, restored [][]byte) ([]connector.Reader, error) {
 	readers, err := s.Source.Open(ctx, parallelism, restored)
 	for i, inner := range readers {
-		watched := watchedReader{Reader: inner}
+		watched := &watchedReader{Reader: inner}
 		if s.reading != nil {
 			s.reading.Add(1)
 			watched.done = sync.OnceFunc(s.reading.Done)
@@ -136,13 +140,19 @@ func (s watchedSource) Open(ctx context.Context, parallelism int, restored [][]b
 
 type watchedReader struct {
 	connector.Reader
-	done func()
+	done   func()
+	splits []string
 }
 
-func (r watchedReader) Read(ctx context.Context) (connector.Input, error) {
+func (r *watchedReader) Read(ctx context.Context) (connector.Input, error) {
 	input, err := r.Reader.Read(ctx)
-	switch {
+	if input.Splits != nil {
+		r.splits = input.Splits
+	}
+	switch topics, isTopics := r.Reader.(connector.BacklogReader); {
 	case input.Paused == nil && !input.End:
+	case isTopics && slices.ContainsFunc(r.splits, topics.HasBacklog):
+		input = connector.PauseFor(10 * time.Millisecond)
 	case r.done == nil:
 		input = connector.Input{End: true}
 	default:

@@ -81,24 +81,26 @@ func (r Round) Run(ctx context.Context, report func(*Trial)) error {
 }
 
 // withData calls early once the first part of some random rows can be read, and late once all can.
-func (r Round) withData(ctx context.Context, random *rand.Rand, early func(*Data) error, late func() error) (err error) {
+func (r Round) withData(ctx context.Context, random *rand.Rand, early func(*Data) error, late func() error) error {
+	return withParts(ctx, r.Engine, random, []int{earlyRows}, early, func(*Data) error { return late() })
+}
+
+// withParts calls each step once one more part of some random rows can be read.
+func withParts(ctx context.Context, engine Engine, random *rand.Rand, cuts []int, steps ...func(*Data) error) (err error) {
 	folder, err := os.MkdirTemp("", "editsearch")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	data := NewData(random, folder)
-	publish := func(part int) error { return errors.Join(data.write(part), r.Engine.publish(ctx, data, part)) }
-	if err := publish(0); err != nil {
-		return err
+	data := NewData(random, folder, cuts)
+	for part, step := range steps {
+		if err := errors.Join(data.write(part), engine.publish(ctx, data, part)); err != nil {
+			return err
+		} else if err := step(data); err != nil {
+			return err
+		}
 	}
-	if err := early(data); err != nil {
-		return err
-	}
-	if err := publish(1); err != nil {
-		return err
-	}
-	return late()
+	return nil
 }
 
 // stopOne takes the savepoint of a random job, and returns edits of it. It returns none for a job that does not compile.

@@ -79,6 +79,8 @@ func (j *Job) partAs(o *savepoint.Operator, n *execnode.Node, site *execnode.Sit
 	return part{}, nil
 }
 
+const materializerName = "SinkMaterializer"
+
 // isNamed reports whether an operator has a name, such as "Join[7]", or is too old to have any.
 func isNamed(o *savepoint.Operator, name string) bool {
 	return o.Name == "" || strings.HasPrefix(o.Name, name+"[")
@@ -87,9 +89,9 @@ func isNamed(o *savepoint.Operator, name string) bool {
 func (j *Job) keyedPartAs(o *savepoint.Operator, n *execnode.Node, site *execnode.Site) (part, error) {
 	name := site.Class().Name
 	if site.Class().Family == execnode.Sinks {
-		name = "SinkMaterializer"
+		name = materializerName
 	}
-	if _, described := storesOf(site); site.States() == nil || !isNamed(o, name) || !described && o.Name == "" {
+	if _, described := storesOf(site); site.States() == nil || isLeftOut(j.Plan, n) || !isNamed(o, name) || !described && o.Name == "" {
 		return part{}, nil
 	}
 	if why, err := j.misfit(o, site); why != "" || err != nil {
@@ -116,16 +118,16 @@ func (j *Job) sourcePartAs(o *savepoint.Operator, n *execnode.Node) (part, error
 func sinkPartAs(o *savepoint.Operator, n *execnode.Node, lists []string) part {
 	table := n.Table()
 	switch connector := table.Connector(); {
-	case connector == specs.Filesystem.Name && slices.Contains(lists, "bucket-states"):
+	case connector == specs.Filesystem.Name && slices.Contains(lists, savepoint.BucketState):
 		return part{name: "streaming-writer"}
 	case connector == specs.Filesystem.Name && o.Name == "PartitionCommitter":
 		return part{name: "partition-committer"}
-	case connector != "kafka" && connector != "upsert-kafka" || !isNamed(o, table.ID.Name):
+	case !isKafka(table) || !isNamed(o, table.ID.Name):
 	case table.Options["sink.buffer-flush.max-rows"] != "":
 		// Such a sink has operators of other names.
-	case slices.Contains(lists, "writer_raw_states"):
+	case slices.Contains(lists, writerState):
 		return part{name: "sink"}
-	case slices.Contains(lists, "streaming_committer_raw_states"):
+	case slices.Contains(lists, committerState):
 		return part{committer, "sink"}
 	}
 	return part{}

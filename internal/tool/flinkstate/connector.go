@@ -10,8 +10,10 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
+	"github.com/fsqlc/fsqlc/internal/plan/handover"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
 	"github.com/fsqlc/fsqlc/runner/connector"
 )
@@ -127,4 +129,32 @@ func (*tableReader) Snapshot() ([]byte, error) { return nil, nil }
 func (r *tableReader) Close() error {
 	r.stop()
 	return nil
+}
+
+// ForQuery writes a savepoint in which a query finds the runner's keyed states. The tables that it does not name stay empty,
+// and a node that does not move has none unless it is named, which is then refused.
+func ForQuery(ctx context.Context, state handover.Job, query string, to Target) (*Job, error) {
+	shown, sites := handover.Job{}, to.Plan.Sites()
+	for _, n := range to.Plan.Nodes {
+		taken, site := state[n.ID], sites[n]
+		if taken == nil || site.States() == nil {
+			continue
+		}
+		if strings.Contains(strings.ToLower(query), plainName(operatorName(n))+"_") {
+			shown[n.ID] = &handover.Node{Keys: taken.Keys, Refusal: taken.Refusal}
+		} else if _, err := newKeyWriter(to, n, site); taken.Keys != nil && err == nil {
+			shown[n.ID] = &handover.Node{Keys: func(context.Context, func(*handover.Key) error) error { return nil }}
+		}
+	}
+	// This version has the operators' names, and no Flink reads it.
+	to.Plan = to.Plan.Clone()
+	to.Plan.Flink = max(to.Plan.Flink, settings.Flink22)
+	if err := write(ctx, shown, to); err != nil {
+		return nil, err
+	}
+	written, err := savepoint.Open(to.Files, to.Folder)
+	if err != nil {
+		return nil, err
+	}
+	return Tie(written, Match{Plan: to.Plan, HasIDs: true})
 }

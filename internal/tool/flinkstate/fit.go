@@ -13,12 +13,6 @@ import (
 
 // storesOf returns the keyed states of a node, and whether all are described.
 func storesOf(site *execnode.Site) (stores []execnode.Store, described bool) {
-	if _, merges := site.Operator.(*execnode.GlobalGroupAggregate); merges && site.Inputs[0].Inputs != nil {
-		// After an incremental phase, Flink lays out other accumulators than those of the node's calls.
-		if _, split := site.Inputs[0].Inputs[0].Operator.(*execnode.IncrementalGroupAggregate); split {
-			return nil, false
-		}
-	}
 	described = site.States() != nil
 	for _, kept := range site.States() {
 		stores, described = append(stores, kept.Stores...), described && kept.Stores != nil
@@ -82,10 +76,10 @@ func partsOf(state *savepoint.State) (mapKey, value *serializer.Serializer, hasT
 
 func fits(s *serializer.Serializer, c execnode.Content) bool {
 	switch c.Form {
-	case execnode.RowForm:
+	case execnode.RowForm, execnode.AccumulatorForm:
 		return s.Class == serializer.RowClass && fitsFields(s.Type, c.Type)
-	case execnode.AccumulatorForm:
-		return s.Class == serializer.RowClass && fitsFields(s.Type, storedColumns(c.Accumulators).Row())
+	case execnode.SortedMapForm:
+		return s.Class == serializer.SortedMapClass && slices.EqualFunc(s.Parts, c.Parts, fits)
 	case execnode.ScalarForm:
 		return fitsType(s.Type, c.Type) || s.Type.IsText() && c.Type.IsText()
 	case execnode.ListForm:
@@ -94,18 +88,6 @@ func fits(s *serializer.Serializer, c execnode.Content) bool {
 		return s.Class == serializer.TupleClass && slices.EqualFunc(s.Parts, c.Parts, fits)
 	}
 	return c.Form == execnode.OpaqueForm
-}
-
-// storedColumns returns those of a row of accumulators. Flink keeps the least or greatest text as a STRING, whatever its length.
-func storedColumns(a *execnode.Accumulators) types.Schema {
-	columns, at := a.AllColumns(), 0
-	for _, call := range a.Calls {
-		if call.Function.Aggregate.Extreme && columns[at].Type.IsText() {
-			columns[at].Type = types.String
-		}
-		at += len(call.Columns)
-	}
-	return columns
 }
 
 // fitsFields also compares the nullability of the fields, as Flink does when it restores.

@@ -4,8 +4,6 @@ package flinkstate
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fsqlc/fsqlc"
-	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
 	"github.com/fsqlc/fsqlc/internal/tool/realflink"
@@ -48,13 +45,6 @@ var edits = []string{
 // added go into the second job with a waiver. They count only later rows, so a run from the start is told to do the same.
 const added = "SELECT x, MAX(k), COUNT(*){|, COUNT(DISTINCT n) LATER, MIN(k) LATER, AVG(d) LATER} FROM t GROUP BY x"
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // job returns the old or the edited version. For Flink it reads on, and otherwise it is the reference.
 func job(t *testing.T, folder string, edited int, forFlink bool, printed *strings.Builder) (*fsqlc.Session, *fsqlc.Job) {
 	choose := func(text string) string {
@@ -72,31 +62,11 @@ func job(t *testing.T, folder string, edited int, forFlink bool, printed *string
 	session, err := fsqlc.NewSession(fsqlc.Config{Output: printed})
 	check(t, err)
 	check(t, session.Exec(t.Context(), strings.NewReplacer("${T}", folder, "${MONITOR}", monitor).Replace(choose(tables))))
-	var sinks, inserts string
-	for i, query := range append(edits, strings.ReplaceAll(added, "LATER", later)) {
-		compiled, err := session.Compile(choose(query))
-		check(t, err)
-		var columns []string
-		schema, _ := compiled.Query()
-		for c, column := range schema {
-			columns = append(columns, fmt.Sprint("c", c, " ", column.Type.AsNullable().SQL()))
-		}
-		sinks += fmt.Sprintf("CREATE TABLE s%d (%s) WITH ('connector' = 'print', 'print-identifier' = 's%[1]d');", i, strings.Join(columns, ", "))
-		inserts += fmt.Sprintf("INSERT INTO s%d %s;", i, choose(query))
+	var queries []string
+	for _, query := range append(edits, strings.ReplaceAll(added, "LATER", later)) {
+		queries = append(queries, choose(query))
 	}
-	script, err := session.Load(source.NewFile("job.sql", sinks+"EXECUTE STATEMENT SET BEGIN "+inserts+" END"))
-	check(t, err)
-	return session, script.Jobs()[0]
-}
-
-func addRows(t *testing.T, folder string, from, to int) {
-	var rows strings.Builder
-	for id := from; id < to; id++ {
-		pick := func(choices ...string) string { return choices[id*7/3%len(choices)] }
-		fmt.Fprintf(&rows, `{"id":%d,"k":%s,"n":%s,"x":%s,"d":%s,"fine":%s,"ts":"2024-03-01 10:%02d:%02d"}`+"\n", id, pick(`"ann"`, `"bartholomew"`, "null"),
-			pick("-2", "0", "null", "-1", "300"), pick("1", "2", "3", "null", "2", "1", "0"), pick("-1.28", "null", "1.28", "0"), pick("null", `"2024-03-01 10:00:00.123456"`), id/60, id%60)
-	}
-	check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(from)), []byte(rows.String()), 0o600))
+	return session, printingJob(t, session, queries)
 }
 
 func TestFlinkRestoresEveryKindOfRewrite(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/fsqlc/fsqlc/internal/savepoint"
 	"github.com/fsqlc/fsqlc/internal/savepoint/binaryrow"
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
+	"github.com/fsqlc/fsqlc/runner"
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
@@ -40,7 +41,7 @@ func recordedPlan(edits ...string) *execnode.Plan {
 func enlarge(folder string, size int) *savepoint.Savepoint {
 	const rowsOfKey, entryBytes = 16, 122
 	from := must(savepoint.Open(vfs.Local(), recorded+"canonical"))
-	out := must(savepoint.NewOutput(vfs.Local(), folder, from))
+	out := must(savepoint.NewOutput(vfs.Local(), folder, from.Metadata))
 	keyOf := func(n int) []byte {
 		return binaryrow.Append(nil, types.Insert, []types.Type{types.BigInt}, []binaryrow.Value{{Int: int64(n)}}, binaryrow.AsKey)
 	}
@@ -112,7 +113,22 @@ func TestRowsThatBecomeEqualAreCounted(t *testing.T) {
 
 func BenchmarkMigrate(b *testing.B) {
 	from := enlarge(b.TempDir(), *largeBytes)
-	for name, edits := range map[string][]string{"streamed": tagsFirst, "sorted": dropTags} {
+	plan, options := recordedPlan(), runner.Options{Variables: map[string]string{"BROKERS": "127.0.0.1:9092", "OUT": b.TempDir()}}
+	toRunner := func(b *testing.B, folder string) {
+		same := recordedPlan()
+		state := must(Tie(from, Match{Plan: plan, HasIDs: true})).State(same, plandiff.CompareEngines(plan, same), time.Now())
+		must(0, must(runner.NewJob(same, options)).WriteSavepoint(b.Context(), folder, state))
+	}
+	for name, rewrite := range map[string]func(b *testing.B, folder string){
+		"streamed": func(b *testing.B, folder string) { migrateTo(b.Context(), from, folder, 0, tagsFirst...) },
+		"sorted":   func(b *testing.B, folder string) { migrateTo(b.Context(), from, folder, 0, dropTags...) },
+		"moved":    toRunner,
+		"returned": func(b *testing.B, folder string) {
+			toRunner(b, folder)
+			state := must(runner.NewJob(plan, options)).ReadState(must(runner.LoadCheckpoint(vfs.Local(), folder)), nil)
+			must(0, Write(b.Context(), state, Target{Files: vfs.Local(), Folder: b.TempDir(), Plan: plan}))
+		},
+	} {
 		b.Run(name, func(b *testing.B) {
 			for _, o := range from.Operators {
 				if o.UID == "10_join" {
@@ -120,7 +136,7 @@ func BenchmarkMigrate(b *testing.B) {
 				}
 			}
 			for b.Loop() {
-				migrateTo(b.Context(), from, b.TempDir(), 0, edits...)
+				rewrite(b, b.TempDir())
 			}
 		})
 	}
@@ -129,7 +145,7 @@ func BenchmarkMigrate(b *testing.B) {
 func TestTheGreatestShortTextIsStoredAsAString(t *testing.T) {
 	for _, site := range recordedPlan("COUNT(*) AS orders", "CHAR_LENGTH(MAX(CAST(customer AS VARCHAR(9))))").Sites() {
 		if site.Class().Family == execnode.Aggregates {
-			if got := storedColumns(site.States()[0].Stores[0].Value.Accumulators)[0].Type; !got.Equal(types.String) {
+			if got := site.States()[0].Stores[0].Value.Type.Fields[0].Type; !got.Equal(types.String) {
 				t.Error(got)
 			}
 		}

@@ -1,6 +1,7 @@
 package flinkstate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,29 +32,41 @@ type Target struct {
 }
 
 // Migrate writes a canonical savepoint, with its plan, for an edited job. Where it fails, it leaves no files.
-func (j *Job) Migrate(ctx context.Context, to Target) (err error) {
+func (j *Job) Migrate(ctx context.Context, to Target) error {
+	return to.write(j.Metadata, func(out *savepoint.Output) error {
+		for _, o := range j.Operators {
+			if err := errors.Join(ctx.Err(), j.carry(ctx, o, out, to)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// write makes a savepoint of the operators that fill adds, and of the plan.
+func (to Target) write(like *savepoint.Metadata, fill func(*savepoint.Output) error) error {
 	plan, err := jsonplan.Write(to.Plan)
 	if err != nil {
 		return err
 	}
-	out, err := savepoint.NewOutput(to.Files, to.Folder, j.Savepoint)
+	out, err := savepoint.NewOutput(to.Files, to.Folder, like)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, out.Discard())
-		}
-	}()
-	for _, o := range j.Operators {
-		if err := errors.Join(ctx.Err(), j.carry(ctx, o, out, to)); err != nil {
-			return err
-		}
+	if err = fill(out); err == nil {
+		err = out.Put(PlanFile, func(w io.Writer) error { _, err := w.Write(plan); return err })
 	}
-	if err := out.Put(PlanFile, func(w io.Writer) error { _, err := w.Write(plan); return err }); err != nil {
-		return err
+	if err == nil {
+		err = out.Finish()
 	}
-	return out.Finish()
+	if err != nil {
+		return errors.Join(err, out.Discard())
+	}
+	return nil
+}
+
+func (to Target) newShuffle() *shuffle {
+	return &shuffle{files: vfs.Local(), memory: cmp.Or(to.Memory, shuffleBytes)}
 }
 
 func (j *Job) carry(ctx context.Context, o *savepoint.Operator, out *savepoint.Output, to Target) error {

@@ -1,5 +1,5 @@
 // Package flinkstate ties one of Flink's savepoints to the nodes of a plan. It sums the state up, offers it as tables,
-// and rewrites it for an edited job.
+// rewrites it for an edited job, and hands it over. It also writes a savepoint of what the runner hands over.
 package flinkstate
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
@@ -47,14 +48,20 @@ var partNames = strings.Fields(`source upsert-kafka values sink streaming-writer
 	filter-left filter-right pad-left pad-right constraint-validator timestamp-inserter discarding-sink`)
 
 func (p part) uid(plan *execnode.Plan, n *execnode.Node) string {
-	return p.in(plandiff.UIDFormat(plan), n)
+	return p.in(uidPattern(plan, n), n)
 }
 
-func (p part) in(format string, n *execnode.Node) string {
+// uidPattern returns the job's pattern with all that a node fills in.
+func uidPattern(plan *execnode.Plan, n *execnode.Node) string {
+	name, version, _ := strings.Cut(plan.TypeName(n), "_")
+	return strings.NewReplacer("<id>", strconv.Itoa(n.ID), "<type>", name, "<version>", version).Replace(plandiff.UIDFormat(plan))
+}
+
+func (p part) in(pattern string, n *execnode.Node) string {
 	if call, ok := n.Operator.(*execnode.ProcessTableFunction); ok && call.UID != nil && p == mainPart(n) {
 		return *call.UID
 	}
-	return p.prefix + strings.NewReplacer("<id>", strconv.Itoa(n.ID), "<type>", execnode.TypeName(n.Operator, false), "<transformation>", p.name).Replace(format)
+	return p.prefix + strings.ReplaceAll(pattern, "<transformation>", p.name)
 }
 
 // mainPart returns the operator that has the keyed state of a node.
@@ -100,7 +107,7 @@ func Tie(s *savepoint.Savepoint, m Match) (*Job, error) {
 	if m.HasIDs {
 		j.findByID()
 	}
-	if j.Adopted = len(j.owners) == 0; j.Adopted {
+	if j.Adopted = len(j.owners) == 0 && (len(j.Operators) > 0 || !m.HasIDs); j.Adopted {
 		if err := j.adopt(m.Chosen); err != nil {
 			return nil, err
 		}
@@ -109,7 +116,7 @@ func Tie(s *savepoint.Savepoint, m Match) (*Job, error) {
 }
 
 func (j *Job) findByID() {
-	sites, format := j.Plan.Sites(), plandiff.UIDFormat(j.Plan)
+	sites := j.Plan.Sites()
 	byID := map[savepoint.ID]*savepoint.Operator{}
 	names := slices.Clone(partNames)
 	for _, o := range j.Operators {
@@ -117,15 +124,23 @@ func (j *Job) findByID() {
 		byID[o.ID], names = o, append(names, o.UID[strings.LastIndex(o.UID, "_")+1:])
 	}
 	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		for _, n := range j.Plan.Nodes {
+	names = slices.Compact(names)
+	for _, n := range j.Plan.Nodes {
+		pattern := uidPattern(j.Plan, n)
+		for _, name := range names {
 			for _, p := range []part{{"", name}, {committer, name}} {
-				if o := byID[savepoint.IDOf(p.in(format, n))]; o != nil {
+				if o := byID[savepoint.IDOf(p.in(pattern, n))]; o != nil {
 					j.owners[o] = &Owner{n, sites[n], p}
 				}
 			}
 		}
 	}
+}
+
+// isLeftOut reports whether Flink makes no operator of a node's state. Before 2.3, that is so of a materializer that gets only inserts.
+func isLeftOut(plan *execnode.Plan, n *execnode.Node) bool {
+	sink, ok := n.Operator.(*execnode.Sink)
+	return ok && !sink.InputChangelog.Updates() && plan.Flink.OrDefault() < settings.Flink23
 }
 
 const giveItsPlan = "give the plan that the job ran, or its script if it was started from bare SQL"
@@ -148,7 +163,7 @@ func (j *Job) check() error {
 	}
 	sites := j.Plan.Sites()
 	for _, n := range j.Plan.Nodes {
-		if site := sites[n]; j.Adopted && !held[n] && (site.States() != nil || site.Class().Family == execnode.Scans) {
+		if site := sites[n]; j.Adopted && !held[n] && !isLeftOut(j.Plan, n) && (site.States() != nil || site.Class().Family == execnode.Scans) {
 			return mismatch("%s has nothing for the plan's %s [%d]", j.Folder, site.Class().Name, n.ID).WithHelp(giveItsPlan)
 		}
 	}

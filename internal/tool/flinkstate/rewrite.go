@@ -50,6 +50,20 @@ type converter func(mapKey, value *wire.Reader, newMapKey, newValue *wire.Writer
 // layout is the serializers of a state without its TTL. mapKey is nil but for a map.
 type layout struct{ mapKey, value *serializer.Serializer }
 
+// state is the reverse of partsOf.
+func (l layout) state(store execnode.Store, namespace *serializer.Serializer, hasTTL bool) *savepoint.State {
+	if hasTTL {
+		l.value = serializer.WithTTL(l.value)
+	}
+	switch store.Shape {
+	case execnode.MapStore:
+		l.value = serializer.NewMap(l.mapKey, l.value)
+	case execnode.ListStore:
+		l.value = serializer.NewList(l.value)
+	}
+	return savepoint.NewState(store.Name, savepoint.Shape(store.Shape), namespace, l.value)
+}
+
 func newRewrite(old *savepoint.Header, change *plandiff.Change, groups int, now time.Time) *rewrite {
 	r := &rewrite{
 		Migration: change.Migration(), old: old, node: change.New, groups: groups, now: now.UnixMilli(),
@@ -86,19 +100,11 @@ func (r *rewrite) add(kept int, store execnode.Store, from string, build func(ol
 	if i < 0 {
 		return
 	}
-	added := &rule{state: len(r.header.States), shape: savepoint.Shape(store.Shape), from: r.old.States[i], hasTTL: r.node.TTL(kept) > 0}
+	added := &rule{state: len(r.header.States), shape: savepoint.Shape(store.Shape), from: r.old.States[i], hasTTL: r.node.TTL(kept) > 0 && !store.Lasting}
 	var old, now layout
 	old.mapKey, old.value, added.hadTTL = partsOf(added.from)
-	if now, added.convert = build(old); added.hasTTL {
-		now.value = serializer.WithTTL(now.value)
-	}
-	switch added.shape {
-	case savepoint.MapShape:
-		now.value = serializer.NewMap(now.mapKey, now.value)
-	case savepoint.ListShape:
-		now.value = added.from.Value.WithParts(now.value)
-	}
-	r.rules[from], r.header.States = append(r.rules[from], added), append(r.header.States, added.from.Like(store.Name, added.shape, now.value))
+	now, added.convert = build(old)
+	r.rules[from], r.header.States = append(r.rules[from], added), append(r.header.States, now.state(store, added.from.Namespace, added.hasTTL))
 }
 
 // unchanged is the build of a state whose map keys and values stay as they are.

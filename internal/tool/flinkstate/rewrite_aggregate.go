@@ -10,6 +10,7 @@ import (
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/migration"
 	"github.com/fsqlc/fsqlc/internal/savepoint/binaryrow"
+	"github.com/fsqlc/fsqlc/internal/savepoint/serializer"
 	"github.com/fsqlc/fsqlc/internal/savepoint/wire"
 )
 
@@ -83,14 +84,14 @@ func (r *rewrite) convertAccumulators(old layout) (layout, converter) {
 			})
 		}
 	}
-	// A set has a placeholder in the row: the one byte that stands for a map which is a state of its own.
+	// Each set has a placeholder in the row.
 	sets := len(places)
 	fills = append(fills, func(p *projection) {
 		for i := range p.values[sets:] {
-			p.values[sets+i] = binaryrow.Value{Bytes: placeholder}
+			p.values[sets+i] = binaryrow.Value{Bytes: binaryrow.Placeholder}
 		}
 	})
-	p := newProjection(old.value, storedColumns(was), storedColumns(is), append(places, slices.Repeat([]int{migration.None}, len(is.Distinct))...), binaryrow.AsRow)
+	p := newProjection(old.value, was.AllColumns(), is.AllColumns(), append(places, slices.Repeat([]int{migration.None}, len(is.Distinct))...), binaryrow.AsRow)
 	return layout{value: p.serializer}, func(_, value *wire.Reader, _, newValue *wire.Writer) bool {
 		kind := p.load(value.Bytes())
 		for _, fill := range fills {
@@ -100,8 +101,6 @@ func (r *rewrite) convertAccumulators(old layout) (layout, converter) {
 		return true
 	}
 }
-
-var placeholder = []byte{0}
 
 // fillSum sets the columns of a count, a sum or a mean. Only a SUM of no values is NULL.
 func fillSum(call execnode.Accumulator, columns []binaryrow.Value, sum, count binaryrow.Value) {
@@ -118,7 +117,7 @@ func fillSum(call execnode.Accumulator, columns []binaryrow.Value, sum, count bi
 func convertMarks(old layout, places []int, counted bool) (layout, converter) {
 	now, wasArray, isArray := old, old.value.Type.Kind == types.KindArray, counted && len(places) > 1
 	if wasArray && !isArray {
-		now.value = old.value.ForLongs()
+		now.value = serializer.Dialect{}.External(types.BigInt.AsNotNull(), false)
 	}
 	var counts []int64
 	return now, func(mapKey, value *wire.Reader, newMapKey, newValue *wire.Writer) bool {
@@ -128,7 +127,7 @@ func convertMarks(old layout, places []int, counted bool) (layout, converter) {
 		case wasArray:
 			counts = pickCounts(counts[:0], value.Bytes(), places)
 			if marks = counts[0]; isArray {
-				newValue.Bytes(binaryrow.AppendLongs(nil, counts))
+				newValue.Bytes(binaryrow.AppendArray(nil, &types.BigInt, len(counts), func(i int, v *binaryrow.Value) { v.Int = counts[i] }))
 				return slices.ContainsFunc(counts, func(count int64) bool { return count != 0 })
 			}
 		case counted:

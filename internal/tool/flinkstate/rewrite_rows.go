@@ -28,7 +28,7 @@ func (r *rewrite) addRows(stores []execnode.Store) {
 		for len(row.Parts) > 0 {
 			row = row.Parts[0]
 		}
-		if row.Form != execnode.RowForm {
+		if row.Form != execnode.RowForm || store.Value.Form == execnode.SortedMapForm {
 			r.add(0, store, store.Name, unchanged)
 			continue
 		}

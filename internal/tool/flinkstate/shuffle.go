@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/fsqlc/fsqlc/internal/savepoint"
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
@@ -28,6 +29,7 @@ type shuffle struct {
 	scratch vfs.ScratchFile
 	// runEnds are where the runs end in scratch.
 	runEnds []int64
+	key     []byte
 }
 
 const (
@@ -56,6 +58,10 @@ func (s *shuffle) add(group int, key, value []byte) error {
 		if err := s.spill(); err != nil {
 			return err
 		}
+	}
+	if size := recordHead + len(key) + len(value); cap(s.data)-len(s.data) < size {
+		// append would grow it by quarters, and copy it far more often.
+		s.data = slices.Grow(s.data, max(size, min(3*len(s.data), s.memory-len(s.data))))
 	}
 	place := uint64(group)<<groupShift | xxhash.Sum64(key)>>(64-groupShift)
 	s.index = append(s.index, indexed{place, len(s.data)})
@@ -164,4 +170,21 @@ func (h *runHeap) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
 	return last
+}
+
+// stored is an entry as a shuffle holds it: its key follows the number of its state.
+type stored struct {
+	group      int
+	key, value []byte
+}
+
+func (s *shuffle) addEntry(e *savepoint.Entry, h *savepoint.Header, groups int) error {
+	s.key = e.AppendKey(binary.BigEndian.AppendUint16(s.key[:0], uint16(e.State)), h, groups)
+	return s.add(e.Group, s.key, e.Value)
+}
+
+func (s *stored) state() int { return int(binary.BigEndian.Uint16(s.key)) }
+
+func (s *stored) writeTo(out *savepoint.KeyedWriter) error {
+	return out.AddStored(s.group, s.state(), s.key[2:], s.value)
 }

@@ -26,6 +26,8 @@ type table struct {
 	owner *Owner
 }
 
+const timersPrefix = "_timer_state/"
+
 var wordStart, notInName = regexp.MustCompile(`([a-z])([A-Z])`), regexp.MustCompile(`[^a-z0-9]+`)
 
 // plainName spells "GroupAggregate[4] accState" as group_aggregate_4_acc_state.
@@ -50,7 +52,7 @@ func (j *Job) tablesOf(o *savepoint.Operator) (tables []*table, err error) {
 	err = j.eachKeyed(o, func(_ *savepoint.Keyed, h *savepoint.Header) error {
 		for _, state := range h.States {
 			if !seen[state.Name] {
-				name := unused(plainName(label+" "+strings.TrimPrefix(state.Name, "_timer_state/")), func(name string) bool { return taken[name] })
+				name := unused(plainName(label+" "+strings.TrimPrefix(state.Name, timersPrefix)), func(name string) bool { return taken[name] })
 				tables, seen[state.Name], taken[name] = append(tables, &table{name, o, h, state, j.owners[o]}), true, true
 			}
 		}

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"iter"
+	"time"
 
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
-	"github.com/fsqlc/fsqlc/vfs"
 )
 
 // operatorWriter writes the migrated keyed state of one operator, for the subtasks that it had.
@@ -25,17 +24,17 @@ type operatorWriter struct {
 	rewrite *rewrite
 }
 
-// write returns the new state of each subtask, by its index.
-func (w *operatorWriter) write() ([]*savepoint.Keyed, error) {
+// rewriteOf returns the one for all the subtasks of an operator.
+func (j *Job) rewriteOf(o *savepoint.Operator, change *plandiff.Change, now time.Time) (*rewrite, error) {
 	// A subtask has only the states that it has used, in an order of its own.
 	var whole savepoint.Header
-	err := w.job.eachKeyed(w.operator, func(_ *savepoint.Keyed, h *savepoint.Header) error {
+	err := j.eachKeyed(o, func(_ *savepoint.Keyed, h *savepoint.Header) error {
 		whole.Compressed, whole.Key = h.Compressed, h.Key
 		for _, state := range h.States {
 			if i := whole.State(state.Name); i < 0 {
 				whole.States = append(whole.States, state)
 			} else if !whole.States[i].Value.Type.Equal(state.Value.Type) {
-				return mismatch("the subtasks of %s differ in their state %q", w.job.label(w.operator), state.Name)
+				return mismatch("the subtasks of %s differ in their state %q", j.label(o), state.Name)
 			}
 		}
 		return nil
@@ -43,7 +42,14 @@ func (w *operatorWriter) write() ([]*savepoint.Keyed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.rewrite = newRewrite(&whole, w.change, w.operator.MaxParallelism, w.to.Now); w.rewrite.shuffles {
+	return newRewrite(&whole, change, o.MaxParallelism, now), nil
+}
+
+// write returns the new state of each subtask, by its index.
+func (w *operatorWriter) write() (_ []*savepoint.Keyed, err error) {
+	if w.rewrite, err = w.job.rewriteOf(w.operator, w.change, w.to.Now); err != nil {
+		return nil, err
+	} else if w.rewrite.shuffles {
 		return w.writeShuffled()
 	}
 	written := make([]*savepoint.Keyed, w.operator.Parallelism)
@@ -73,32 +79,22 @@ func (w *operatorWriter) read(k *savepoint.Keyed, emit func(*savepoint.Entry) er
 	})
 }
 
-// stored is an entry as a shuffle holds it: its key follows the number of its state.
-type stored struct {
-	group      int
-	key, value []byte
-}
-
-func (s *stored) state() int { return int(binary.BigEndian.Uint16(s.key)) }
-
 var errEnough = errors.New("no more entries are wanted")
 
 // writeShuffled is for entries that change their key groups, or that may become equal.
 func (w *operatorWriter) writeShuffled() ([]*savepoint.Keyed, error) {
-	sorted := shuffle{files: vfs.Local(), memory: cmp.Or(w.to.Memory, shuffleBytes)}
+	sorted := w.to.newShuffle()
 	defer sorted.close()
-	var key []byte
 	for _, subtask := range w.operator.Subtasks {
 		err := w.read(subtask.Keyed, func(e *savepoint.Entry) error {
-			key = e.AppendKey(binary.BigEndian.AppendUint16(key[:0], uint16(e.State)), &w.rewrite.header, w.operator.MaxParallelism)
-			return sorted.add(e.Group, key, e.Value)
+			return sorted.addEntry(e, &w.rewrite.header, w.operator.MaxParallelism)
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	var failure error
-	next, stop := iter.Pull(func(yield func(*stored) bool) { failure = w.merged(&sorted, yield) })
+	next, stop := iter.Pull(func(yield func(*stored) bool) { failure = w.merged(sorted, yield) })
 	defer stop()
 	written := make([]*savepoint.Keyed, w.operator.Parallelism)
 	entry, more := next()
@@ -107,7 +103,7 @@ func (w *operatorWriter) writeShuffled() ([]*savepoint.Keyed, error) {
 		var err error
 		written[subtask], err = w.out.WriteKeyed(w.operator, subtask, &w.rewrite.header, func(out *savepoint.KeyedWriter) error {
 			for ; more && entry.group < end; entry, more = next() {
-				if err := out.AddStored(entry.group, entry.state(), entry.key[2:], entry.value); err != nil {
+				if err := entry.writeTo(out); err != nil {
 					return err
 				}
 			}

@@ -88,7 +88,7 @@ func Load(files vfs.FS, path string) (*Manifest, error) {
 		}
 	}
 	return nil, source.Errorf(source.Span{}, "no-checkpoint", "there is no savepoint or checkpoint at %s", vfs.Location(path)).
-		WithHelp("`fsqlc state DIR` lists those in a folder; savepoints that Flink took cannot be read")
+		WithHelp("`fsqlc state DIR` lists those in a folder; `fsqlc migrate --for runner` converts a savepoint that Flink took")
 }
 
 // latest returns the newest checkpoint of a folder, or nil where it never had one.

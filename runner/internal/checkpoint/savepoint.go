@@ -1,9 +1,12 @@
 package checkpoint
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 
+	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/vfs"
 )
 
@@ -40,4 +43,19 @@ func isSavepoint(files vfs.FS, path string) bool {
 func (f *Folder) isUnfinishedSavepoint(name string) bool {
 	_, ours := numberIn(name, savepointPrefixOf(f.Job), "")
 	return ours && !isSavepoint(f.files, filepath.Join(f.path, name))
+}
+
+// Stop returns the savepoint with which the job stopped at this checkpoint: itself, or its copy in the job's folder.
+// After any other checkpoint, the sinks may have rows that only the runner could commit or take back.
+func (m *Manifest) Stop() (*Manifest, error) {
+	folder := filepath.Dir(m.Path)
+	if _, err := m.files.Stat(filepath.Join(folder, identityFile)); errors.Is(err, fs.ErrNotExist) {
+		return m, nil
+	} else if err != nil {
+		return nil, err
+	} else if copied := filepath.Join(folder, numbered(savepointPrefixOf(m.Job), m.Number, "")); isSavepoint(m.files, copied) {
+		return Load(m.files, copied)
+	}
+	return nil, source.Errorf(source.Span{}, "not-stopped", "%s is a checkpoint, and only a savepoint moves to Flink", vfs.Location(m.Path)).
+		WithHelp("stop the job with Ctrl-C or SIGTERM, and give the savepoint that it names")
 }

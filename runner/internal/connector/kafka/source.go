@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net"
 	"slices"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/internal/plan/handover"
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/connector"
 )
@@ -51,7 +51,7 @@ type position struct {
 	End int64 `json:"end"`
 }
 
-const noEnd = math.MaxInt64
+const noEnd = handover.NoEnd
 
 func sortPositions(positions []position) {
 	slices.SortFunc(positions, func(a, b position) int { return a.compare(b.partition) })

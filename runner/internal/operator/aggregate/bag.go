@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"iter"
+
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -45,6 +47,16 @@ func (b *bag) Seek(group function.Group, position int64) (_ function.Entry, befo
 	entry, before := b.counts.SeekCount(keyOf(group), position)
 	found, count := b.present(entry)
 	return found, before, count
+}
+
+func (b *bag) All(group function.Group) iter.Seq2[function.Entry, int64] {
+	return func(yield func(function.Entry, int64) bool) {
+		for entry := range b.counts.All(keyOf(group)) {
+			if !yield(function.Entry(entry), b.counts.Words(entry)[0]) {
+				return
+			}
+		}
+	}
 }
 
 // present skips the values that were only retracted.

@@ -48,6 +48,7 @@ func (b *builder) call(index int) (*call, error) {
 // bind gives a call its kernel.
 func (b *builder) bind(c *call, definition relplan.AggCall, typed function.AggregateCall) (err error) {
 	f, s := definition.Function, &storage{builder: b, call: c, typed: typed}
+	c.typed = typed
 	switch {
 	case f.User != nil:
 		c.kernel, err = s.user(f)

@@ -25,6 +25,7 @@ type call struct {
 	ordinals      []int
 	filterOrdinal int
 	signature     string
+	typed         function.AggregateCall
 }
 
 // takes is 1 for a row that the call takes, and else 0. A number spares a branch on each filter.

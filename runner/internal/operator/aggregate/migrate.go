@@ -30,6 +30,10 @@ func (t *Table) Migrate(old *Table, m *migration.Migration) state.Carry {
 					if copy(own, old.wordsOf(whole, record)); migration.Sums(was[whole].Function) {
 						function.WrapSum(own, was[whole].Columns[0].Type)
 					}
+					// A sum that came from Flink has its count only where Flink keeps one.
+					if source.From == migration.None && source.Count != migration.None {
+						own[0] = old.wordsOf(source.Count, record)[0]
+					}
 				case source.Count != migration.None:
 					copy(own, old.wordsOf(source.Count, record))
 				}

@@ -19,11 +19,7 @@ func (m *materializer) Migrate(old operator.Operator, how *migration.Migration) 
 	mover, rows := operator.MoverOf(how, 0), old.(*materializer).rows
 	return func(_ int, from, to state.Key) {
 		for e := range rows.All(from) {
-			columns := mover.Move(rows.Value(e)[rows.Words(e)[0]:]).Columns
-			m.encoded = state.AppendColumns(m.encoded[:0], columns, m.upsertKey, 0)
-			offset := len(m.encoded)
-			m.encoded = state.AppendRow(m.encoded, columns, 0)
-			m.rows.EditWords(m.rows.Append(to, m.encoded))[0] = int64(offset)
+			m.keep(to, mover.Move(rows.Value(e)[rows.Words(e)[0]:]).Columns, 0)
 		}
 	}
 }

@@ -19,6 +19,8 @@ type chain interface {
 	Words(e state.Entry) []int64
 	EditWords(e state.Entry) []int64
 	Remove(e state.Entry)
+	Written(e state.Entry) int64
+	Backdate(e state.Entry, written int64)
 }
 
 // storedRows is one side of a regular join.

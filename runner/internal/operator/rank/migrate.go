@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/migration"
 	"github.com/fsqlc/fsqlc/runner/internal/operator"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
@@ -11,13 +10,7 @@ func (t *top) Migrate(old operator.Operator, m *migration.Migration) state.Carry
 	mover, rows := operator.MoverOf(m, 0), old.(*top).rows
 	return func(_ int, from, to state.Key) {
 		for e := range rows.All(from) {
-			batch := mover.Move(rows.Value(e))
-			t.sortKey = state.AppendSortKey(t.sortKey[:0], batch.Columns, t.Order, 0)
-			keyOffset := len(t.encode(batch, 0))
-			added := t.rows.Add(to, t.sortKey, state.AppendColumns(t.encoded, batch.Columns, t.Strategy.Keys, 0))
-			if t.Strategy.Kind == execnode.UpdateFast {
-				t.rows.EditWords(added)[0] = int64(keyOffset)
-			}
+			t.keep(to, mover.Move(rows.Value(e)).Columns, 0)
 		}
 	}
 }
