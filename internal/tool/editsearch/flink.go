@@ -60,7 +60,7 @@ func (f *Flink) Close(ctx context.Context) error {
 	return errors.Join(f.jvm.Close(), err)
 }
 
-func (f *Flink) traits() traits { return traits{flink: true, brokers: f.brokers} }
+func (f *Flink) traits() traits { return traits{flink: true, bare: f.Bare, brokers: f.brokers} }
 
 func (f *Flink) publish(ctx context.Context, d *Data, part int) error {
 	var records []*kgo.Record

@@ -21,6 +21,8 @@ const (
 	UnsafeOnFlink
 	// Needless is an unsafe verdict on an edit that gave the right rows all the same.
 	Needless
+	// NotAdopted is a savepoint from bare SQL that is ambiguous, or whose job Flink planned in another way.
+	NotAdopted
 	// WronglySafe and BrokenWaiver are promises that did not hold, without a waiver and with one.
 	WronglySafe
 	BrokenWaiver
@@ -30,7 +32,7 @@ const (
 func (o Outcome) String() string {
 	return [...]string{
 		"rightly safe", "safe with no exact promise", "rightly unsafe", "unsafe on other rows", "unsafe for Flink's sake",
-		"needlessly unsafe", "WRONGLY SAFE", "BROKEN WAIVER",
+		"needlessly unsafe", "not adopted", "WRONGLY SAFE", "BROKEN WAIVER",
 	}[o]
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/internal/tool/flinkstate"
 )
 
 // Trial is one edit of one job.
@@ -162,6 +163,9 @@ func (r Round) try(ctx context.Context, t *Trial) error {
 		switch t.Waived = !safe; {
 		case err != nil:
 			return err
+		case r.Engine.traits().bare && strings.Contains(t.Why, string(flinkstate.CodeMismatch)):
+			t.Outcome = NotAdopted
+			return nil
 		case t.Why != "":
 			t.Outcome = map[bool]Outcome{true: WronglySafe, false: BrokenWaiver}[safe]
 			return nil

@@ -29,7 +29,7 @@ const copied, readOnce = "_copy", "_once"
 
 // traits are what a job may ask of an engine.
 type traits struct {
-	flink bool
+	flink, bare bool
 	// brokers is empty where tables are only in files.
 	brokers string
 }
