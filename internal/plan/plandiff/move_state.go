@@ -8,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/relplan"
 )
 
@@ -38,10 +39,21 @@ func (m *Move) stateDoubts(o *operator) []objection {
 		return nil
 	case !slices.Contains(provenOperators, o.Name):
 		return unproven("this operator")
+	case overExpiresByTimer.Has(m.To) && !overExpiresByTimer.Has(m.From) && isExpiringOverByValue(o):
+		return []objection{doubt(CannotRestore, fmt.Sprintf("its state has a TTL, which Flink %s stores in another way for OVER by an ordinary column", m.To), m.To)}
 	case settings.Before22.Has(m.From) && mayUseKryo(o):
 		return []objection{doubt(Unproven, "it may hold Java objects of your own, and Flink 2 cannot read what Flink 1 stored of those with Kryo", m.To)}
 	}
 	return nil
+}
+
+// overExpiresByTimer is the versions in which OVER by an ordinary column keeps no TTL in its state's values.
+var overExpiresByTimer = settings.Since23
+
+// isExpiringOverByValue tells that kind of OVER by its taking retractions, which no other does.
+func isExpiringOverByValue(o *operator) bool {
+	_, ok := o.Node.Operator.(*execnode.OverAggregate)
+	return ok && settings.StateTTL.Get(o.Site.Config) > 0 && o.Site.Flow().Takes == execnode.TakesRetractions
 }
 
 func connectorOf(o *operator) string { return o.Table().Options[catalog.ConnectorOption] }

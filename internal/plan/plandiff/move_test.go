@@ -24,7 +24,7 @@ func compileFor(t *testing.T, flink settings.FlinkVersion, sql string) *fsqlc.Jo
 func TestVerdictsOnMovesAreThoseThatFlinkShowed(t *testing.T) {
 	var file struct {
 		Tables string
-		Jobs   []struct{ Name, SQL, Since, Loses string }
+		Jobs   []struct{ Name, SQL, Since, Loses, Breaks string }
 	}
 	text, err := os.ReadFile("testdata/moves.yaml")
 	check(t, err)
@@ -34,11 +34,11 @@ func TestVerdictsOnMovesAreThoseThatFlinkShowed(t *testing.T) {
 		for i, from := range targets[:len(targets)-1] {
 			if to := targets[i+1]; job.Since != to.String() {
 				before, after := compileFor(t, from, file.Tables+job.SQL), compileFor(t, to, file.Tables+job.SQL)
-				if doubts := plandiff.Kept(before.Plan, from, to).StateDoubts(); doubts != nil {
+				if doubts := plandiff.Kept(before.Plan, from, to).StateDoubts(); (doubts != nil) != (job.Breaks == to.String()) {
 					t.Errorf("%s, kept on %s: %v", job.Name, to, doubts)
 				}
 				diff := plandiff.Compare(before.Plan, after.Plan)
-				if diff.MoveTo(from, to, after.Logical); (diff.StateDoubts() != nil) != (job.Loses == to.String()) {
+				if diff.MoveTo(from, to, after.Logical); (diff.StateDoubts() != nil) != (job.Loses == to.String() || job.Breaks == to.String()) {
 					t.Errorf("%s, compiled for %s: %v", job.Name, to, diff.StateDoubts())
 				}
 			}

@@ -1,6 +1,6 @@
 # A job for each operator and connector that keeps state. scripts/restoretest -moves takes a savepoint of each on
 # one Flink, and restores it on every later one: with the plan kept, and with it compiled again.
-# `loses` names the version from which on a plan that is compiled again cannot take the state.
+# `loses` names the version from which on a plan that is compiled again cannot take the state, and `breaks` one on which no plan can.
 tables: |
   CREATE TABLE orders (id BIGINT, customer STRING, amount BIGINT, tax BIGINT, ts TIMESTAMP(3), arrived AS PROCTIME(), WATERMARK FOR ts AS ts)
     WITH ('connector' = 'filesystem', 'path' = '${ORDERS}', 'format' = 'csv', 'source.monitor-interval' = '100 ms');
@@ -120,6 +120,46 @@ jobs:
       SET 'table.exec.sink.require-on-conflict' = 'false';
       CREATE TABLE keyed (k STRING, n BIGINT, PRIMARY KEY (n) NOT ENFORCED) WITH ('connector' = 'print', 'print-identifier' = 'keyed');
       INSERT INTO keyed SELECT customer, MOD(total, 3) FROM totals
+  - name: semi and anti joins
+    sql: |
+      INSERT INTO a SELECT customer, id FROM orders AS o
+      WHERE tax IN (SELECT amount FROM orders) AND NOT EXISTS (SELECT 1 FROM orders AS p WHERE p.amount = o.id)
+  - name: join in mini-batches
+    sql: |
+      SET 'table.exec.mini-batch.enabled' = 'true'; SET 'table.exec.mini-batch.size' = '7'; SET 'table.exec.mini-batch.allow-latency' = '1 s';
+      INSERT INTO a SELECT o.customer, o.id + t.total FROM orders AS o LEFT JOIN totals AS t ON o.customer = t.customer
+  - name: first row in mini-batches
+    sql: |
+      SET 'table.exec.mini-batch.enabled' = 'true'; SET 'table.exec.mini-batch.size' = '7'; SET 'table.exec.mini-batch.allow-latency' = '1 s';
+      INSERT INTO a SELECT customer, id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY tax ORDER BY ts) AS place FROM orders) WHERE place = 1
+  - name: last row to arrive
+    sql: INSERT INTO a SELECT customer, id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY tax ORDER BY arrived DESC) AS place FROM orders) WHERE place = 1
+  - name: first rows to arrive
+    sql: INSERT INTO a SELECT customer, id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY customer ORDER BY arrived) AS place FROM orders) WHERE place <= 17
+  - name: cumulating window in one phase
+    sql: |
+      SET 'table.optimizer.agg-phase-strategy' = 'ONE_PHASE';
+      INSERT INTO a SELECT customer, SUM(amount)
+      FROM TABLE(CUMULATE(TABLE orders, DESCRIPTOR(ts), INTERVAL '25' SECOND, INTERVAL '50' SECOND)) GROUP BY customer, window_start, window_end
+  - name: group window of sessions
+    sql: INSERT INTO a SELECT customer, COUNT(DISTINCT tax) FROM orders GROUP BY customer, SESSION(ts, INTERVAL '9' SECOND)
+  - name: bounded OVER by arrival
+    sql: INSERT INTO a SELECT customer, COUNT(amount) OVER (PARTITION BY customer ORDER BY arrived ROWS 19 PRECEDING) FROM orders
+  - name: OVER by a value with a TTL
+    since: "2.2"
+    sql: |
+      SET 'table.exec.state.ttl' = '1 d';
+      INSERT INTO a SELECT customer, SUM(tax) OVER (PARTITION BY customer ORDER BY amount) FROM orders
+    breaks: "2.3"
+  - name: adaptive upsert materializer
+    since: "2.2"
+    sql: |
+      SET 'table.exec.sink.require-on-conflict' = 'false'; SET 'table.exec.sink.upsert-materialize-strategy.type' = 'ADAPTIVE';
+      CREATE TABLE keyed (k STRING, n BIGINT, PRIMARY KEY (n) NOT ENFORCED) WITH ('connector' = 'print', 'print-identifier' = 'keyed');
+      INSERT INTO keyed SELECT customer, MOD(total, 3) FROM totals
+  - name: variance in a window
+    sql: INSERT INTO a SELECT customer, CAST(VAR_POP(CAST(amount AS DOUBLE)) AS BIGINT) FROM windows GROUP BY customer, window_start, window_end
+    loses: "2.3"
   - name: files
     sql: |
       CREATE TABLE copied (id BIGINT) WITH ('connector' = 'filesystem', 'path' = '${ORDERS}-copied', 'format' = 'csv');
