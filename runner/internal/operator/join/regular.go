@@ -18,6 +18,9 @@ type regular struct {
 	// counted says that each stored row of a side has a word with its number of matches.
 	counted  [2]bool
 	replaced [2]*vec.Batch
+	// uncounted holds the keys whose counts wait for Flush. It is nil unless the join goes by count.
+	uncounted map[string]bool
+	settle    func() error
 }
 
 // NewRegular returns an inner, outer, semi or anti join.
@@ -37,11 +40,18 @@ func NewRegular(ctx *operator.Context, node *execnode.Node, join *execnode.Join)
 		j.rows[side] = newStoredRows(j.table, spec, p.keys[side], upsertKeys)
 		j.replaced[side] = vec.NewBatch(spec.Types)
 	}
+	if !j.joinType.ProjectsRight() && j.condition == nil && node.TTL(left) == 0 && node.TTL(right) == 0 {
+		j.uncounted, j.settle = map[string]bool{}, ctx.State.Settle
+	}
 	return j, nil
 }
 
 func (j *regular) Process(side int, batch *vec.Batch) error {
 	keys := j.table.Resolve(batch, j.keys[side])
+	if j.uncounted != nil {
+		j.joinByCount(side, batch, keys)
+		return nil
+	}
 	j.rows[1-side].prefetch(keys)
 	if j.condition == nil || j.rows[side].upsertKey == nil {
 		return j.join(side, batch, keys)
@@ -95,7 +105,7 @@ func (j *regular) join(side int, batch *vec.Batch, keys []state.Key) error {
 				j.emitAlone(batch.Kinds[row], row)
 			}
 		default:
-			j.emitExistence(batch.Kinds[row], matches, others.of(keys[i]), change)
+			j.emitExistence(j.existenceKind(batch.Kinds[row]), matches, others.of(keys[i]), change)
 		}
 	})
 }
@@ -156,16 +166,20 @@ func (j *regular) emitOuter(row int32, matches []match, others chain, change int
 
 // emitExistence writes the left rows of a semi or anti join that a right row lets in or out.
 func (j *regular) emitExistence(kind types.RowKind, matches []match, lefts chain, change int) {
-	if j.joinType == relplan.AntiJoin {
-		if kind.Adds() {
-			kind = types.Delete
-		} else {
-			kind = types.Insert
-		}
-	}
 	for _, m := range matches {
 		if recount(lefts, m.entry, change) {
 			j.emitStoredAlone(kind, left, lefts.Value(m.entry))
 		}
 	}
+}
+
+// existenceKind returns the kind of the left rows that a right row of some kind lets in or out.
+func (j *regular) existenceKind(kind types.RowKind) types.RowKind {
+	switch {
+	case j.joinType == relplan.SemiJoin:
+		return kind
+	case kind.Adds():
+		return types.Delete
+	}
+	return types.Insert
 }

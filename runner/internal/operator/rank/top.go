@@ -25,6 +25,8 @@ type top struct {
 	// rows are in rank order, ties by arrival. Only the Retract strategy keeps any past the last rank.
 	// Under UpdateFast, a row's unique key follows it, at the offset in its word.
 	rows *state.Sorted
+	// ties finds the row that is retracted.
+	ties *state.Ties
 	// ends holds a partition's last rank where that comes from a column. Its first row decides.
 	ends *state.Record
 
@@ -49,6 +51,7 @@ func NewTop(ctx *operator.Context, node *execnode.Node, rank *execnode.Rank) (op
 		spec.Words = 1
 	}
 	t.rows = t.partitions.Sorted(spec)
+	t.ties = t.rows.Ties()
 	if rank.Range.EndColumn >= 0 {
 		t.ends = t.partitions.Record(state.Spec{Name: "last-rank", Words: 1})
 	}
@@ -77,11 +80,13 @@ func (t *top) Process(_ int, batch *vec.Batch) error {
 		case t.Strategy.Kind == execnode.UpdateFast:
 			t.upsert(batch, row)
 		case !batch.Kinds[row].Adds():
-			t.retract(t.encode(batch, row))
+			if e := t.ties.Find(key, t.sortKey, t.encode(batch, row)); e != 0 {
+				t.leave(e)
+			}
 		case t.Strategy.Kind == execnode.Retract && i+1 < len(keys) && keys[i+1] == key && t.passesUnseen(batch, row, int(batch.Rows[i+1])):
 			i++
 		case t.Strategy.Kind == execnode.Retract || t.qualifies():
-			t.enter(t.rows.Add(key, t.sortKey, t.encode(batch, row)))
+			t.enter(t.ties.Add(key, t.sortKey, t.encode(batch, row)))
 		}
 	}
 	return nil
@@ -167,15 +172,6 @@ func (t *top) shiftUp(leaving state.Entry, place int64) {
 		}
 		if e != leaving {
 			t.emit(types.UpdateAfter, t.rows.Value(e), place-1)
-		}
-	}
-}
-
-func (t *top) retract(encoded []byte) {
-	for e := t.rows.Get(t.key, t.sortKey); e != 0 && bytes.Equal(t.rows.Key(e), t.sortKey); e = t.rows.Next(e) {
-		if bytes.Equal(t.rows.Value(e), encoded) {
-			t.leave(e)
-			return
 		}
 	}
 }
