@@ -67,6 +67,8 @@ type Materialization struct {
 	// Full says that a batch job overwrites the table on a schedule. Otherwise a streaming job writes it.
 	Full      bool
 	Suspended bool
+	// Formatters are the options that name the partition of a refresh. They are not the connector's.
+	Formatters ast.Options
 }
 
 // ColumnIndex returns the ordinal of the column with the given name, or -1.

@@ -27,7 +27,7 @@ type Overload struct {
 	Parameters []types.Type
 	// Variadic says that the last parameter stands for any number of arguments, even none.
 	Variadic bool
-	// Result is the row of a table function.
+	// Result is the row of a table function, or the type of its one column.
 	Result types.Type
 }
 
@@ -35,7 +35,7 @@ var errMayBeNull = errors.New("an argument may be NULL, and its parameter is NOT
 
 // Define returns the definition by which calls are checked and planned.
 func (s Signature) Define(name string, user function.User) *function.Definition {
-	definition := function.Declare(name, s.Kind, user, s.Parameters, s.Result)
+	definition := function.Declare(name, s.Kind, user, s.Parameters, s.resultOf(s.Overload))
 	definition.Volatile, definition.Async, definition.Process = s.Volatile, s.Async, s.Process
 	if s.Result.IsUnknown() || s.Process != nil {
 		return definition
@@ -45,7 +45,7 @@ func (s Signature) Define(name string, user function.User) *function.Definition 
 		fits := false
 		for _, o := range overloads {
 			parameters := o.parametersFor(args)
-			inference, mismatch := function.Declare(name, s.Kind, user, parameters, o.Result).Returns(args)
+			inference, mismatch := function.Declare(name, s.Kind, user, parameters, s.resultOf(o)).Returns(args)
 			if mismatch == nil && !slices.EqualFunc(args, parameters, func(a function.Argument, t types.Type) bool { return !t.NotNull || !a.Type.Nullable() }) {
 				mismatch = errMayBeNull
 			}
@@ -64,6 +64,14 @@ func (s Signature) Define(name string, user function.User) *function.Definition 
 		return chosen, err
 	}
 	return definition
+}
+
+// resultOf returns the type of a call. That of a table function is a ROW in Flink's plans, even if it has one column.
+func (s Signature) resultOf(o Overload) types.Type {
+	if s.Kind != function.KindTable || s.Process != nil || o.Result.IsUnknown() || o.Result.IsComposite() {
+		return o.Result
+	}
+	return types.Row(types.Field{Name: "EXPR$0", Type: o.Result})
 }
 
 func (o Overload) parametersFor(args []function.Argument) []types.Type {

@@ -37,8 +37,15 @@ func (op *AsyncCalc) check(c *checker) { c.output(c.exprs(c.input(), op.Projecti
 func (*AsyncCalc) class() Class        { return Class{"AsyncCalc", Projections, "asynchronous call"} }
 
 func (*AsyncCalc) settings(*Site) []Setting {
-	const prefix = "table.exec.async-scalar."
-	return ifSet(prefix+"buffer-capacity", prefix+"timeout", prefix+"retry-strategy", prefix+"retry-delay", prefix+"max-attempts")
+	return asyncSettings("table.exec.async-scalar.", "buffer-capacity", "max-attempts")
+}
+
+// asyncSettings returns the settings of one kind of asynchronous function, with those that only it has.
+func asyncSettings(prefix string, own ...string) (listed []Setting) {
+	for _, name := range append(own, "max-concurrent-operations", "timeout", "retry-strategy", "retry-delay") {
+		listed = append(listed, Setting{Name: prefix + name})
+	}
+	return listed
 }
 
 func (*AsyncCalc) changelog(s *Site) types.ChangelogMode { return s.passedOn() }
@@ -57,4 +64,9 @@ type AsyncCorrelate struct{ Correlate }
 func (*AsyncCorrelate) class() Class {
 	return Class{"AsyncCorrelate", Expansions, "asynchronous table function"}
 }
+
+func (op *AsyncCorrelate) settings(s *Site) []Setting {
+	return append(op.Correlate.settings(s), asyncSettings("table.exec.async-table.", "max-retries")...)
+}
+
 func (*AsyncCorrelate) states(*Site) []Kept { return awaited() }

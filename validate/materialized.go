@@ -114,6 +114,25 @@ func (s *Session) refreshOf(refresh *ast.Refresh) (*catalog.Materialization, err
 	return m, nil
 }
 
+// materializedDefinition returns the statement that creates a table, with its freshness in the largest unit that fits.
+func (s *Session) materializedDefinition(table *catalog.Table) *ast.CreateTable {
+	m, create := table.Materialized, s.definitionOf(table)
+	create.Columns, create.As, create.Options = nil, m.View.Query, s.shownOptions(slices.Concat(table.Options, m.Formatters))
+	unit := "SECOND"
+	for name, other := range freshnessUnits {
+		if m.Freshness%other.length == 0 && other.length > freshnessUnits[unit].length {
+			unit = name
+		}
+	}
+	count := &ast.Literal{Kind: ast.StringLiteral, Value: strconv.Itoa(int(m.Freshness / freshnessUnits[unit].length))}
+	qualifier := ast.IntervalQualifier{From: unit, Precision: ast.NoPrecision, Fraction: ast.NoPrecision}
+	create.Materialized = &ast.Refresh{Mode: "CONTINUOUS", Freshness: &ast.Interval{Value: count, Qualifier: qualifier}}
+	if m.Full {
+		create.Materialized.Mode = "FULL"
+	}
+	return create
+}
+
 // takeDateFormatters checks the options by which a scheduled refresh finds the partition of its day, and
 // removes them, since they are not the connector's.
 func takeDateFormatters(table *catalog.Table) error {
@@ -123,6 +142,8 @@ func takeDateFormatters(table *catalog.Table) error {
 			others = append(others, option)
 		} else if err := checkTextPartition(table, strings.TrimSuffix(rest, ".date-formatter"), option.Key.At); err != nil {
 			return err
+		} else {
+			table.Materialized.Formatters = append(table.Materialized.Formatters, option)
 		}
 	}
 	table.Options = others

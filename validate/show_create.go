@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fsqlc/fsqlc/ast"
+	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/internal/value/javahash"
@@ -47,7 +48,15 @@ func (s *Session) showCreate(statement *ast.ShowCreate) (Operation, error) {
 			Comment: commentOf(view.Comment), Query: view.Query,
 		}))+"\n"), nil
 	}
-	definition := s.definitionOf(relation.(*catalog.Table))
+	table := relation.(*catalog.Table)
+	if table.Materialized != nil {
+		if s.Flink.OrDefault() != settings.Flink22 {
+			return nil, source.Unsupportedf(statement.Span(), "SHOW CREATE MATERIALIZED TABLE for this version of Flink")
+		}
+		printer.Replacements = s.qualifiedNames(table.Materialized.View)
+		return listing("result", s.Catalogs.Specs.SecretKeys("").RedactHints(printer.Print(s.materializedDefinition(table)))+"\n"), nil
+	}
+	definition := s.definitionOf(table)
 	if showsTidily.Has(s.Flink) {
 		return listing("result", printer.Print(definition)+"\n"), nil
 	}

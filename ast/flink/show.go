@@ -16,8 +16,10 @@ func (p *parser) use() locatable {
 func (p *parser) show() locatable {
 	show := &ast.Show{What: ast.ShowWhat(p.peek(1).key)}
 	switch {
-	case p.at("SHOW", "CREATE", "MATERIALIZED"), p.at("SHOW", "CREATE", "OR"):
-		return p.skipUnsupported("SHOW CREATE MATERIALIZED TABLE")
+	case p.at("SHOW", "CREATE", "OR"):
+		return p.skipUnsupported("SHOW CREATE OR ALTER MATERIALIZED TABLE")
+	case p.accept("SHOW", "CREATE", "MATERIALIZED", "TABLE"):
+		return &ast.ShowCreate{Kind: ast.MaterializedObject, Name: p.path()}
 	case p.at("SHOW", "JOBS"):
 		return p.skipUnsupported("SHOW JOBS")
 	case p.accept("SHOW", "CREATE"):

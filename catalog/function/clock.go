@@ -30,7 +30,7 @@ var (
 		Doc: "The watermark before this row, or NULL where there is none yet.",
 	}
 	SourceWatermark = &Definition{
-		Name: "SOURCE_WATERMARK", Volatile: true, Returns: exactly(types.Timestamp(3)),
+		Name: "SOURCE_WATERMARK", Volatile: true, Returns: exactly(types.TimestampLTZ(3)),
 		Bind: eachRow(func(c *cursor) {
 			c.failf("SOURCE_WATERMARK() needs a connector that makes watermarks, and this table's makes none")
 		}),

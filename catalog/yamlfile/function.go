@@ -64,7 +64,6 @@ func (r *reader) function(name ast.Ident, node *yaml.Node) *Function {
 		}
 		return f
 	default:
-		asRows(signature)
 		return f
 	}
 	return nil

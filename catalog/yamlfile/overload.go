@@ -9,7 +9,6 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast/flink"
 	"github.com/fsqlc/fsqlc/catalog"
-	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 )
 
@@ -42,19 +41,6 @@ func (r *reader) overload(node *yaml.Node) (o catalog.Overload) {
 		r.Fail(r.Span(node), "this overload has no `returns`")
 	}
 	return o
-}
-
-// asRows gives each result of a table function that is no ROW its one column.
-func asRows(signature *catalog.Signature) {
-	wrap := func(o *catalog.Overload) {
-		if signature.Kind == function.KindTable && !o.Result.IsUnknown() && !o.Result.IsComposite() {
-			o.Result = types.Row(types.Field{Name: "f0", Type: o.Result})
-		}
-	}
-	wrap(&signature.Overload)
-	for i := range signature.Overloads {
-		wrap(&signature.Overloads[i])
-	}
 }
 
 func putSignature(node *yaml.Node, signature catalog.Signature) {

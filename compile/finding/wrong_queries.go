@@ -86,6 +86,10 @@ var wrongQueries = []trap{
 		fix: "filter after the join", planAvoids: true, node: at(filtersVersions),
 	},
 	{
+		what: "a temporal join whose key may be NULL in both tables", wrong: "matches NULL with NULL",
+		fix: "add IS NOT NULL of the left table's key to ON", planAvoids: true, node: at(joinsVersionsByNullableKey),
+	},
+	{
 		what: "a multi-way join with OR in a condition", wrong: "loses matches", fix: "drop the MULTI_JOIN hint or setting for this query",
 		node: joinsManyByDisjunction,
 	},
@@ -200,6 +204,25 @@ func filtersVersions(n *relplan.Snapshot) bool {
 	filter, ok := belowProjections(n.Input).(*relplan.Filter)
 	return ok && n.Time.Type().TimeAttribute == types.Rowtime &&
 		!hasNode(filter, func(project *relplan.Project) bool { return relplan.HasOver(project.Exprs...) })
+}
+
+func joinsVersionsByNullableKey(n *relplan.Correlate) bool {
+	on, ok := n.Right.(*relplan.Filter)
+	if !ok {
+		return false
+	}
+	snapshot, ok := on.Input.(*relplan.Snapshot)
+	terms := rex.Conjuncts(on.Condition)
+	mayBeNull := func(e rex.Expr) bool {
+		return e.Type().Nullable() && !slices.ContainsFunc(terms, func(term rex.Expr) bool {
+			test, ok := rex.AsCall(term, function.IsNotNull)
+			return ok && rex.Equal(test.Args[0], e)
+		})
+	}
+	return ok && snapshot.Time.Type().TimeAttribute == types.Rowtime && slices.ContainsFunc(terms, func(term rex.Expr) bool {
+		equal, ok := rex.AsCall(term, function.Equals)
+		return ok && mayBeNull(equal.Args[0]) && mayBeNull(equal.Args[1])
+	})
 }
 
 func joinsManyByDisjunction(node relplan.Node, s settings.Settings) bool {

@@ -2,6 +2,8 @@ package conformance_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -90,5 +92,23 @@ func checkDescribed(t *testing.T, flink settings.FlinkVersion, name string) {
 	want, _ := os.ReadFile(path)
 	if diff := cmp.Diff(string(want), got.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// Flink loads neither a table function whose type is no ROW, nor DEFAULT for a function's own argument.
+func TestCallsHaveTheFormThatFlinkLoads(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT 1, `EXPR$0` FROM TABLE(words_of('a b'))":             "ROW<`EXPR$0` VARCHAR(2147483647)>",
+		"SELECT id, 'a' FROM sessions(TABLE orders PARTITION BY id)": `{"kind":"LITERAL","value":null,"type":"INT"}`,
+	} {
+		script, err := newSession(t, settings.Flink22, describedCatalog).Load(source.NewFile("job.sql", "INSERT INTO texts "+sql))
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan, err := script.Jobs()[0].JSON()
+		var compact bytes.Buffer
+		if err := errors.Join(err, json.Compact(&compact, plan)); err != nil || !strings.Contains(compact.String(), want) {
+			t.Errorf("the plan of %s lacks %s: %v", sql, want, err)
+		}
 	}
 }

@@ -7,6 +7,13 @@ connectors:
 functions:
   translate_text: {class: example.Translate, args: [STRING], returns: STRING, async: true}
   tags_of: {class: example.Tags, kind: table, args: [STRING], returns: ROW<tag STRING>, async: true}
+  words_of: {class: example.Words, kind: table, args: [STRING], returns: STRING}
+  current_item:
+    class: example.CurrentItem
+    kind: process
+    parameters: {events: {table: [set_semantics]}}
+    returns: ROW<item STRING>
+    changelog: upsert
   sessions:
     class: example.Sessions
     kind: process

@@ -3,6 +3,8 @@ INSERT INTO texts SELECT id, UPPER(translate_text(translate_text(LOWER(item)))) 
 INSERT INTO texts SELECT o.id, c.item FROM orders o JOIN changes c ON o.id = c.id AND translate_text(o.item || c.item) = 'yes';
 INSERT INTO texts SELECT o.id, c.item FROM orders o LEFT JOIN changes c ON o.id = c.id AND translate_text(o.item || c.item) = 'yes';
 INSERT INTO texts SELECT id, tag FROM orders, LATERAL TABLE(tags_of(item)) WHERE tag <> 'new';
+INSERT INTO texts SELECT id, tag FROM orders LEFT JOIN LATERAL TABLE(tags_of(UPPER(translate_text(item)))) ON TRUE;
+INSERT INTO texts SELECT id, `EXPR$0` FROM orders, LATERAL TABLE(words_of(translate_text(item)));
 
 INSERT INTO texts SELECT customer, CAST(n AS STRING) FROM sessions(TABLE orders PARTITION BY customer, 5);
 INSERT INTO texts SELECT customer, CAST(rowtime AS STRING)
@@ -13,6 +15,8 @@ INSERT INTO texts SELECT 1, item FROM latest(TABLE orders);
 INSERT INTO texts SELECT id, `EXPR$0` FROM label(TABLE orders, DESCRIPTOR(item));
 INSERT INTO texts SELECT id0, 'pair' FROM pair(TABLE orders PARTITION BY id, TABLE parcels PARTITION BY order_id);
 INSERT INTO texts SELECT 1, CAST(`EXPR$0` AS STRING) FROM ticks(3);
+INSERT INTO totals SELECT id, CHAR_LENGTH(item) FROM current_item(TABLE orders PARTITION BY id);
+SELECT item, COUNT(*) FROM current_item(TABLE orders PARTITION BY id) GROUP BY item;
 SELECT * FROM sessions(TABLE orders);
 SELECT * FROM sessions(rows_in => TABLE orders PARTITION BY id);
 SELECT * FROM sessions(TABLE orders PARTITION BY id, 'long');
@@ -57,9 +61,12 @@ AS SELECT id, COUNT(*) AS n FROM payments GROUP BY id;
 ALTER MATERIALIZED TABLE fresh AS SELECT id, COUNT(*) AS n, SUM(amount) AS paid FROM payments GROUP BY id;
 ALTER MATERIALIZED TABLE fresh AS SELECT id, SUM(amount) AS paid FROM payments GROUP BY id;
 ALTER MATERIALIZED TABLE fresh RESUME;
+SHOW CREATE MATERIALIZED TABLE fresh;
 CREATE MATERIALIZED TABLE daily PARTITIONED BY (ds)
 WITH ('connector' = 'filesystem', 'path' = 'daily', 'format' = 'csv', 'partition.fields.ds.date-formatter' = 'yyyy-MM-dd')
 FRESHNESS = INTERVAL '1' DAY AS SELECT * FROM (VALUES (1, '2024-03-01'), (2, '2024-03-02')) AS t(n, ds);
+SHOW CREATE MATERIALIZED TABLE daily;
+SHOW CREATE TABLE daily;
 ALTER MATERIALIZED TABLE daily REFRESH PARTITION (ds = '2024-03-02');
 CREATE MATERIALIZED TABLE odd WITH ('connector' = 'print') FRESHNESS = INTERVAL '7' HOUR AS SELECT 1 AS n;
 DROP TABLE daily;
@@ -69,3 +76,5 @@ SHOW MATERIALIZED TABLES;
 SET 'execution.runtime-mode' = 'batch';
 SELECT translate_text('a');
 SELECT * FROM ticks(3);
+SELECT * FROM ML_PREDICT((SELECT 'good' AS text), MODEL sentiment, DESCRIPTOR(text));
+SELECT * FROM VECTOR_SEARCH(TABLE products, DESCRIPTOR(vector), ARRAY[1.5], 2);

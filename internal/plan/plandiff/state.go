@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/fsqlc/fsqlc/ast"
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/relplan"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
 // facet is one thing that must stay as it is for state to restore.
@@ -150,7 +152,9 @@ func (o *operator) keptRows(sides []*branch) []facet {
 		bounds := op.Spec.Bounds
 		facets = append(o.join(op.Spec.Join, sides), meaning("interval", plain("%v to %v", millis(bounds.Lower), millis(bounds.Upper))))
 	case *execnode.TemporalJoin:
-		facets = append(o.join(op.Spec, sides), o.cleanupTimers())
+		join := *op
+		join.Spec = withoutNullTests(op.Spec)
+		definition, facets = &join, append(o.join(join.Spec, sides), o.cleanupTimers())
 	case *execnode.WindowJoin:
 		facets = append(o.join(op.Spec, sides), meaning("window", o.windowing(op.Left, in)))
 	case *execnode.Rank, *execnode.SortLimit, *execnode.Limit:
@@ -239,6 +243,21 @@ func (o *operator) join(spec execnode.JoinSpec, sides []*branch) []facet {
 	}
 	return append(keyFacets(sides[0], spec.LeftKeys), joinType,
 		meaning("right key", list(pick(sides[1].columns, spec.RightKeys...))), meaning("condition", condition))
+}
+
+// withoutNullTests drops the terms that only repeat FilterNulls, so that a plan with them restores one without.
+func withoutNullTests(spec execnode.JoinSpec) execnode.JoinSpec {
+	terms := rex.Conjuncts(spec.Condition)
+	for i, key := range spec.LeftKeys {
+		terms = slices.DeleteFunc(terms, func(term rex.Expr) bool {
+			test, ok := rex.AsCall(term, function.IsNotNull)
+			return ok && spec.FilterNulls[i] && rex.Equal(test.Args[0], &rex.InputRef{Index: key, Result: test.Args[0].Type()})
+		})
+	}
+	if spec.Condition = nil; len(terms) > 0 {
+		spec.Condition = rex.And(terms...)
+	}
+	return spec
 }
 
 func ranking(input *branch, keys []int, order []relplan.SortField, ranks relplan.RankRange) []facet {

@@ -50,8 +50,6 @@ func expressionsOf(node relplan.Node) (exprs []rex.Expr) {
 		return []rex.Expr{n.Condition}
 	case *relplan.MultiJoin:
 		return n.Conditions
-	case *relplan.TableFunctionScan:
-		return n.Call.Args
 	case *relplan.ProcessCall:
 		return n.Call.Args
 	case *relplan.WatermarkAssigner:
@@ -142,6 +140,33 @@ func splitCalc(n *relplan.Calc, call *rex.Call) relplan.Node {
 		return called
 	}
 	return relplan.NewCalc(called, rest[1:], n.Columns.Names(), rest[0], n.Origin)
+}
+
+// withAsyncSplit returns a Calc with each of its asynchronous calls in an operator of its own.
+func withAsyncSplit(node relplan.Node) relplan.Node {
+	if calc, ok := node.(*relplan.Calc); ok {
+		if call := firstAsync(expressionsOf(calc)...); call != nil {
+			return withAsyncSplit(splitCalc(calc, call))
+		}
+	}
+	return node
+}
+
+// computeArguments returns left with a column for each computed argument of a table function, and the call over those.
+func computeArguments(left relplan.Node, variable int, call *rex.Call) (relplan.Node, *rex.Call) {
+	in, ready := left.Schema(), *call
+	exprs := rex.Refs(in)
+	ready.Args = rex.Each(call.Args, func(arg rex.Expr) rex.Expr {
+		if arg = decorrelate(arg, variable, 0); rex.Size(arg) == 1 {
+			return arg
+		}
+		exprs = append(exprs, arg)
+		return &rex.InputRef{Index: len(exprs) - 1, Result: arg.Type()}
+	})
+	if len(exprs) > len(in) {
+		left = withAsyncSplit(relplan.NewCalc(left, exprs, intermediate(in, exprs).Names(), nil, call.Span))
+	}
+	return left, &ready
 }
 
 // intermediate returns the columns of a projection whose computed ones have no names of their own.

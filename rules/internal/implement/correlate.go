@@ -52,24 +52,46 @@ func implementCorrelate(ctx *rule.Context, n *relplan.Correlate) (relplan.Node, 
 		return nil, source.Unsupportedf(n.Origin, "a LEFT JOIN with a query that computes on the rows of a table function").
 			WithHelp("join the function itself ON TRUE, and compute in the outer query")
 	}
-	plain := execnode.Correlate{Type: n.Type, Call: function.Call, Condition: conjunction(own)}
-	var op execnode.Operator = &plain
-	if function.Call.Function.Async {
-		op = &execnode.AsyncCorrelate{Correlate: plain}
-	}
-	var joined relplan.Node = physical.New(op, n.Type.Schema(left, function.Columns), n.Origin, n.Left)
 	switch {
-	case function.Search != nil:
-		joined = searchFor(ctx, n.Left, n.ID, n.Type, function)
-	case function.Call.Function.Async && ctx.Settings.IsBatch():
+	case ctx.Settings.IsBatch() && function.Search != nil:
+		return nil, streamingOnly(function.Origin, "VECTOR_SEARCH")
+	case ctx.Settings.IsBatch() && firstAsync(function.Call) != nil:
 		return nil, streamingOnly(function.Origin, "an asynchronous function")
-	case correlated == nil && relplan.IsIdentity(right.exprs, function):
-		return physical.Implement(n, op, n.Left), nil
+	}
+	joined := callForEachRow(ctx, n, function, conjunction(own))
+	if called, ok := joined.(*physical.Node); ok && function.Search == nil && correlated == nil && relplan.IsIdentity(right.exprs, function) {
+		return physical.Implement(n, called.Operator, called.From...), nil
 	}
 	exprs := slices.Concat(rex.Refs(left), rex.Each(right.exprs, func(e rex.Expr) rex.Expr {
 		return retyped(decorrelate(e, n.ID, len(left)), joined.Schema())
 	}))
 	return relplan.NewCalc(joined, exprs, n.Columns.Names(), conjunction(correlated), n.Origin), nil
+}
+
+// callForEachRow returns each row of the left input, joined with what a table function returns for it.
+func callForEachRow(ctx *rule.Context, n *relplan.Correlate, function *relplan.TableFunctionScan, condition rex.Expr) relplan.Node {
+	if function.Search != nil {
+		return withoutArguments(searchFor(ctx, n.Left, n.ID, n.Type, function), n, function)
+	}
+	left, plain := n.Left, execnode.Correlate{Type: n.Type, Call: function.Call, Condition: condition}
+	if firstAsync(function.Call) != nil {
+		left, plain.Call = computeArguments(left, n.ID, function.Call)
+	}
+	var op execnode.Operator = &plain
+	if function.Call.Function.Async {
+		op = &execnode.AsyncCorrelate{Correlate: plain}
+	}
+	return withoutArguments(physical.New(op, n.Type.Schema(left.Schema(), function.Columns), n.Origin, left), n, function)
+}
+
+// withoutArguments drops the columns that were computed for a call, which lie between the left input's and the function's.
+func withoutArguments(joined relplan.Node, n *relplan.Correlate, function *relplan.TableFunctionScan) relplan.Node {
+	columns := rex.Refs(joined.Schema())
+	first, end := len(n.Left.Schema()), len(columns)-len(function.Columns)
+	if first == end {
+		return joined
+	}
+	return relplan.NewCalc(joined, slices.Delete(columns, first, end), nil, nil, function.Origin)
 }
 
 // program is a chain of Calcs as one filter and one projection over the node below them.

@@ -2,7 +2,6 @@ package implement
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/fsqlc/fsqlc/catalog/settings"
@@ -17,7 +16,10 @@ import (
 var Predict = rule.Rule{
 	Name: "implement-predict",
 	Doc:  "Asks a model about each row.",
-	Apply: rule.On(func(ctx *rule.Context, n *relplan.Predict) relplan.Node {
+	Apply: rule.Try(func(ctx *rule.Context, n *relplan.Predict) (relplan.Node, error) {
+		if ctx.Settings.IsBatch() {
+			return nil, streamingOnly(n.Origin, "ML_PREDICT")
+		}
 		op := &execnode.Predict{Model: execnode.ModelSpec{Model: n.Model}, Spec: execnode.PredictSpec{Config: map[string]string{}}}
 		maps.Copy(op.Spec.Config, n.Config)
 		for _, column := range n.Features {
@@ -26,7 +28,7 @@ var Predict = rule.Rule{
 		if n.Async {
 			op.Async = AsyncOptions(settings.AsyncPredictions, ctx.Settings, n.Config)
 		}
-		return physical.Implement(n, op, n.Input)
+		return physical.Implement(n, op, n.Input), nil
 	}),
 }
 
@@ -56,7 +58,7 @@ func searchFor(ctx *rule.Context, left relplan.Node, variable int, joinType relp
 	}
 	column, isColumn := vector.(*rex.InputRef)
 	if !isColumn {
-		left = relplan.NewCalc(left, append(rex.Refs(left.Schema()), vector), nil, nil, scan.Origin)
+		left = withAsyncSplit(relplan.NewCalc(left, append(rex.Refs(left.Schema()), vector), nil, nil, scan.Origin))
 		column = rex.Ref(left.Schema(), width)
 	}
 	op := &execnode.VectorSearch{
@@ -70,8 +72,6 @@ func searchFor(ctx *rule.Context, left relplan.Node, variable int, joinType relp
 		op.Async = AsyncOptions(settings.AsyncSearches, ctx.Settings, search.Config)
 	}
 	joined := physical.New(op, joinType.Schema(left.Schema(), scan.Columns), scan.Origin, left)
-	if joined.Source = search.Table.Traits; isColumn {
-		return joined
-	}
-	return relplan.NewCalc(joined, slices.Delete(rex.Refs(joined.Columns), width, width+1), nil, nil, scan.Origin)
+	joined.Source = search.Table.Traits
+	return joined
 }

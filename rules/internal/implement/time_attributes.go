@@ -40,9 +40,7 @@ func (k timeKeeper) rewrite(node relplan.Node) relplan.Node {
 	case *relplan.Values:
 		// An empty table stands for a stream that no row passes, and a window over it still needs that stream's time.
 		if k.batch || len(n.Rows) > 0 {
-			c := *n
-			c.Columns = withAttributes(n.Columns, nil)
-			return &c
+			return withoutAttributes(*n)
 		}
 	case *relplan.Calc:
 		return materializeCalc(*n)
@@ -71,11 +69,20 @@ func (k timeKeeper) rewrite(node relplan.Node) relplan.Node {
 	case *relplan.Sink:
 		c := *n
 		in := n.Input.Schema()
-		c.Input = materializeColumns(n.Input, func(column int) bool { return in[column].Type.TimeAttribute == types.Proctime })
+		if values, ok := n.Input.(*relplan.Values); ok {
+			c.Input = withoutAttributes(*values)
+		} else {
+			c.Input = materializeColumns(n.Input, func(column int) bool { return in[column].Type.TimeAttribute == types.Proctime })
+		}
 		c.Columns = withAttributes(n.Columns, c.Input.Schema().Types())
 		return &c
 	}
 	return passAttributes(node)
+}
+
+func withoutAttributes(n relplan.Values) relplan.Node {
+	n.Columns = withAttributes(n.Columns, nil)
+	return &n
 }
 
 // passAttributes handles the nodes whose output begins with their input.

@@ -194,7 +194,7 @@ func mergeBuckets(a, partial *relplan.Aggregate) relplan.Node {
 		if call.Function == function.Avg {
 			isNone := rex.Predicate(function.Equals, results[1], bigint(0))
 			mean := castValues(infer(function.Divide, results[0], results[1]), call.Result)
-			value = rex.NewCall(function.If, call.Result, isNone, rex.Null(call.Result), mean)
+			value = rex.NewCall(function.If, call.Result.AsNullable(), isNone, rex.Null(call.Result), mean)
 		}
 		if value.Type().Nullable() && call.Result.NotNull {
 			value = rex.Cast(value, call.Result)

@@ -79,6 +79,10 @@ func (l *lowerer) complete(node *execnode.Node) {
 	switch op := node.Operator.(type) {
 	case *execnode.Sink:
 		node.Output = node.Inputs[0].Output
+	case *execnode.TemporalJoin:
+		node.Operator = withNullKeysUnmatched(*op, node.Inputs[0].Output, node.Inputs[1].Output)
+	case *execnode.ProcessTableFunction:
+		node.Operator = withDefaultsAsNull(*op)
 	case *execnode.Exchange:
 		if l.Plan.Batch {
 			node.Operator = &execnode.Exchange{Mode: "UNDEFINED"}

@@ -72,8 +72,22 @@ func (u *updatePlanner) process(n *physical.Node, op execnode.ProcessTableFuncti
 		}
 	}
 	planned := u.meeting(n.WithOperator(&op), wanted, inputs...)
-	if planned != nil && wanted != retractions && op.Changelog.Has(types.UpdateBefore) {
+	switch retracts := op.Changelog.Has(types.UpdateBefore); {
+	case planned == nil:
+	case wanted != retractions && retracts:
 		return u.meeting(physical.Above(planned, &execnode.DropUpdateBefore{}, n.Origin), wanted, planned)
+	case wanted == retractions && !retracts && op.Changelog.Has(types.UpdateAfter):
+		u.unretracted = append(u.unretracted, planned)
 	}
 	return planned
+}
+
+// refuseUnretracted reports each function of a finished plan whose reader needs the old rows of its upserts.
+func (u *updatePlanner) refuseUnretracted(root relplan.Node) {
+	for _, call := range u.unretracted {
+		if slices.Contains(slices.Collect(relplan.All(root)), call) {
+			u.errors.Add(source.Errorf(call.Span(), "updating-input", "this function emits upserts, and what reads them needs the old row of each").
+				WithHelp("write them to a table whose primary key is that of PARTITION BY, or have the function emit retractions"))
+		}
+	}
 }

@@ -23,6 +23,7 @@ var inferUpdateKinds = rule.Rule{
 		u.props.Flink = ctx.Flink
 		for i, root := range roots {
 			roots[i] = u.sink(root.(*physical.Node))
+			u.refuseUnretracted(roots[i])
 			if u.cautious {
 				roots[i].(*physical.Node).Misled = u.misledOnFlink(root.(*physical.Node))
 			}
@@ -64,6 +65,8 @@ type updatePlanner struct {
 	cautious bool
 	// misled is set while planning as Flink does, and gathers the operators that then lack a -U.
 	misled map[source.Span]bool
+	// unretracted holds the calls of process table functions that were asked for a -U that they do not emit.
+	unretracted []relplan.Node
 }
 
 func (u *updatePlanner) sink(n *physical.Node) *physical.Node {

@@ -8,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
@@ -108,7 +109,7 @@ func (b *builder) watermark(table *relplan.Table, def *ast.WatermarkDef) {
 		return
 	}
 	e := b.expr(def.Expr, scopeOver(columns, table.ID.Name).in("WATERMARK"))
-	if call, ok := e.(*rex.Call); ok && call.Function.Name == "SOURCE_WATERMARK" {
+	if call, ok := rex.AsCall(e, function.SourceWatermark); ok {
 		e = rex.NewCall(call.Function, t)
 	}
 	if !isUnknown(e) && !t.IsUnknown() && (!isEventTime(e.Type()) || e.Type().Kind != t.Kind) {
