@@ -90,6 +90,9 @@ func (p *parser) hiveColumn() ast.ColumnDef {
 
 func (p *parser) hiveKey() ast.KeyDef {
 	key := p.key(p.names)
+	if !p.at("DISABLE") {
+		p.expected("`DISABLE`, since Hive enforces no key")
+	}
 	if key.NotEnforced = true; !p.isRelied() {
 		p.fail(p.notInHive(key.At, "a primary key with NORELY"))
 	}
@@ -104,7 +107,7 @@ func (p *parser) isRelied() bool {
 }
 
 var hiveTypes = sync.OnceValue(func() map[string]bool {
-	return setOf("BOOLEAN TINYINT SMALLINT INT INTEGER BIGINT FLOAT DOUBLE DECIMAL NUMERIC STRING VARCHAR CHAR DATE")
+	return setOf("BOOLEAN TINYINT SMALLINT INT INTEGER BIGINT FLOAT DOUBLE DECIMAL STRING DATE")
 })
 
 func (p *parser) hiveType() (t types.Type) {
@@ -112,6 +115,10 @@ func (p *parser) hiveType() (t types.Type) {
 	switch {
 	case hiveTypes()[p.peek(0).key]:
 		return p.typeName()
+	case p.at("CHAR"):
+		return p.hiveText(255)
+	case p.at("VARCHAR"):
+		return p.hiveText(65535)
 	case p.accept("BINARY"):
 		return types.Bytes
 	case p.accept("TIMESTAMP"):
@@ -123,17 +130,46 @@ func (p *parser) hiveType() (t types.Type) {
 		p.expect(",")
 		t = types.Map(key, p.hiveType())
 	case p.phrase("STRUCT", "<"):
-		return types.Row(p.fields(">", func() types.Type {
-			p.expect(":")
-			field := p.hiveType()
-			p.comment()
-			return field
-		})...)
+		return p.hiveStruct()
 	default:
 		p.expected("one of the types that Flink takes from Hive")
 	}
 	p.expect(">")
 	return t
+}
+
+func (p *parser) hiveText(longest int) types.Type {
+	at, sized := p.here(), p.peek(1).key == "("
+	t := p.typeName()
+	if !sized || t.Precision > longest {
+		p.fail(source.Errorf(at, codeBadType, "in Hive, this type needs a length from 1 to %d", longest).WithHelp("or write STRING"))
+	}
+	return t
+}
+
+// hiveStruct parses fields, whose names keep their letter case.
+func (p *parser) hiveStruct() types.Type {
+	var written []string
+	fields := p.fields(">", func() types.Type {
+		written = append(written, p.tokens[p.position-1].value)
+		p.expect(":")
+		field := p.hiveType()
+		p.comment()
+		return field
+	})
+	for i := range fields {
+		fields[i].Name = written[i]
+	}
+	return types.Row(fields...)
+}
+
+// hiveLineEnd parses LINES TERMINATED BY, which takes only the usual end.
+func (p *parser) hiveLineEnd() ast.Options {
+	option := p.textOption(hiveSerdeProperty+"line.delim", "LINES", "TERMINATED", "BY")
+	if option != nil && option[0].Value.Value != "\n" && option[0].Value.Value != "10" {
+		p.fail(source.Errorf(option[0].Value.At, codeSyntax, `Hive ends lines only by '\n'`))
+	}
+	return option
 }
 
 func (p *parser) hiveStorage() (options ast.Options) {
@@ -151,7 +187,7 @@ func (p *parser) hiveStorage() (options ast.Options) {
 			p.textOption(hiveSerdeProperty+"escape.delim", "ESCAPED", "BY"),
 			p.textOption(hiveSerdeProperty+"collection.delim", "COLLECTION", "ITEMS", "TERMINATED", "BY"),
 			p.textOption(hiveSerdeProperty+"mapkey.delim", "MAP", "KEYS", "TERMINATED", "BY"),
-			p.textOption(hiveSerdeProperty+"line.delim", "LINES", "TERMINATED", "BY"),
+			p.hiveLineEnd(),
 			p.textOption(hiveSerdeProperty+"serialization.null.format", "NULL", "DEFINED", "AS"))
 	}
 	if p.at("STORED", "BY") {
@@ -173,7 +209,7 @@ func (p *parser) hiveFileFormat() ast.Options {
 		return append(input, optionAt("hive.stored.as.output.format", p.text()))
 	}
 	mark := p.mark()
-	name := p.expectAny("TEXTFILE", "ORC", "PARQUET", "AVRO", "RCFILE", "SEQUENCEFILE", "JSONFILE", "ORCFILE", "PARQUETFILE", "AVROFILE")
+	name := p.expectAny("TEXTFILE", "ORC", "PARQUET", "AVRO", "RCFILE", "SEQUENCEFILE", "ORCFILE", "PARQUETFILE", "AVROFILE")
 	return ast.Options{optionAt("hive.storage.file-format", ast.Text{Loc: p.since(mark), Value: strings.ToLower(name)})}
 }
 

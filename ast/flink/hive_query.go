@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -45,8 +46,8 @@ func (p *parser) keepHiveMeaning(node ast.Node) bool {
 	case *ast.Operator:
 		other = hiveOperator(n)
 	case *ast.Cast:
-		// Hive's cast gives NULL where it fails, and writes times and booleans in its own way.
-		if n.Try = !isLiteral(n.Operand, ast.IntegerLiteral); !n.Type.IsNumeric() && n.Type.Kind != types.KindDate && !isLiteral(n.Operand, ast.NullLiteral) {
+		// Hive's cast gives NULL where it fails, and reads and writes times and booleans in its own way.
+		if n.Try = !isLiteral(n.Operand, ast.IntegerLiteral); !n.Type.IsNumeric() && !isWrittenDate(n) && !isLiteral(n.Operand, ast.NullLiteral) {
 			other = "a cast to " + n.Type.String()
 		}
 	case *ast.Literal:
@@ -101,6 +102,15 @@ func hiveOperator(op *ast.Operator) (other string) {
 func isLiteral(e ast.Expr, kind ast.LiteralKind) bool {
 	literal, ok := e.(*ast.Literal)
 	return ok && literal.Kind == kind
+}
+
+func isWrittenDate(cast *ast.Cast) bool {
+	text, ok := cast.Operand.(*ast.Literal)
+	if !ok || cast.Type.Kind != types.KindDate {
+		return false
+	}
+	_, err := time.Parse(time.DateOnly, text.Value)
+	return err == nil
 }
 
 func isDouble(e ast.Expr) bool {

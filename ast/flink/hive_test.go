@@ -20,7 +20,7 @@ var hiveMeanings = [][2]string{
 		PARTITIONED BY (year INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\073' NULL DEFINED AS '' STORED AS TextFile
 		LOCATION '/logs' TBLPROPERTIES ('k' = 'v')`,
 		"CREATE TABLE logs (key STRING NOT NULL COMMENT 'it''s', `value` BYTES, `at` TIMESTAMP(9), n DECIMAL(10, 0)," +
-			"tags MAP<STRING, ARRAY<ROW<a INT, b VARCHAR(3)>>>, `year` INT, CONSTRAINT pk PRIMARY KEY (key) NOT ENFORCED) PARTITIONED BY (`year`)" +
+			"tags MAP<STRING, ARRAY<ROW<A INT, b VARCHAR(3)>>>, `year` INT, CONSTRAINT pk PRIMARY KEY (key) NOT ENFORCED) PARTITIONED BY (`year`)" +
 			`WITH ('connector' = 'hive', 'hive.is-external' = 'true', 'hive.serde.info.prop.field.delim' = ';',
 			'hive.serde.info.prop.serialization.null.format' = '', 'hive.storage.file-format' = 'textfile', 'hive.location-uri' = '/logs', 'k' = 'v')`},
 	{"CREATE TABLE t AS SELECT a, COUNT(1) FROM u GROUP BY a", "CREATE TABLE t WITH ('connector' = 'hive') AS SELECT a, `count`(1) AS _c1 FROM u GROUP BY a"},
@@ -52,22 +52,28 @@ func TestHiveStatementsMeanThese(t *testing.T) {
 
 func TestHiveRefusesWhatMayMeanSomethingElse(t *testing.T) {
 	for marked, code := range map[string]source.Code{
-		"SELECT ▶a / 2 FROM t":                          source.CodeUnsupported,
-		"SELECT ▶a % b FROM t":                          source.CodeUnsupported,
-		"SELECT ▶a[0] FROM t":                           source.CodeUnsupported,
-		"SELECT ▶AVG(a) FROM t":                         source.CodeUnsupported,
-		"SELECT ▶CAST(a AS STRING) FROM t":              source.CodeUnsupported,
-		"SELECT 1 FROM t WHERE ▶split(a, '.') IS NULL":  source.CodeUnsupported,
-		"SELECT ▶1L":                                    source.CodeUnsupported,
-		"SELECT a FROM t ▶LATERAL VIEW explode(b) x":    source.CodeUnsupported,
-		"SELECT a FROM t SORT ▶BY a":                    source.CodeUnsupported,
-		"▶FROM t INSERT INTO u SELECT a":                source.CodeUnsupported,
-		"▶LOAD DATA INPATH '/x' INTO TABLE t":           source.CodeUnsupported,
-		"CREATE TABLE t (a INT) ▶CLUSTERED BY (a)":      source.CodeUnsupported,
-		"CREATE TABLE t (a INT) ▶WITH ('a' = 'b')":      "syntax",
-		"CREATE TABLE t (a ▶TIME)":                      "syntax",
-		"CREATE TABLE t (a INT) PARTITIONED BY (a▶)":    "syntax",
-		"CREATE TABLE t (a INT) STORED AS ▶SPREADSHEET": "syntax",
+		"SELECT ▶a / 2 FROM t":                                                 source.CodeUnsupported,
+		"SELECT ▶a % b FROM t":                                                 source.CodeUnsupported,
+		"SELECT ▶a[0] FROM t":                                                  source.CodeUnsupported,
+		"SELECT ▶AVG(a) FROM t":                                                source.CodeUnsupported,
+		"SELECT ▶CAST(a AS STRING) FROM t":                                     source.CodeUnsupported,
+		"SELECT 1 FROM t WHERE ▶split(a, '.') IS NULL":                         source.CodeUnsupported,
+		"SELECT CAST('2024-03-01' AS DATE), ▶CAST(a AS DATE)":                  source.CodeUnsupported,
+		"CREATE TABLE t (a ▶VARCHAR)":                                          "bad-type",
+		"CREATE TABLE t (a ▶CHAR(256))":                                        "bad-type",
+		"CREATE TABLE t (a ▶NUMERIC)":                                          "syntax",
+		"CREATE TABLE t (a INT, PRIMARY KEY (a)▶)":                             "syntax",
+		"CREATE TABLE t (a INT) ROW FORMAT DELIMITED LINES TERMINATED BY ▶'|'": "syntax",
+		"SELECT ▶1L":                                                           source.CodeUnsupported,
+		"SELECT a FROM t ▶LATERAL VIEW explode(b) x":                           source.CodeUnsupported,
+		"SELECT a FROM t SORT ▶BY a":                                           source.CodeUnsupported,
+		"▶FROM t INSERT INTO u SELECT a":                                       source.CodeUnsupported,
+		"▶LOAD DATA INPATH '/x' INTO TABLE t":                                  source.CodeUnsupported,
+		"CREATE TABLE t (a INT) ▶CLUSTERED BY (a)":                             source.CodeUnsupported,
+		"CREATE TABLE t (a INT) ▶WITH ('a' = 'b')":                             "syntax",
+		"CREATE TABLE t (a ▶TIME)":                                             "syntax",
+		"CREATE TABLE t (a INT) PARTITIONED BY (a▶)":                           "syntax",
+		"CREATE TABLE t (a INT) STORED AS ▶SPREADSHEET":                        "syntax",
 	} {
 		_, err := parseHive(strings.Replace(marked, "▶", "", 1))
 		if found := source.DiagnosticsOf(err); found == nil || found[0].Code != code || int(found[0].Span.Start) != strings.Index(marked, "▶") {
