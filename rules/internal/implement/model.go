@@ -17,7 +17,7 @@ var Predict = rule.Rule{
 	Name: "implement-predict",
 	Doc:  "Asks a model about each row.",
 	Apply: rule.Try(func(ctx *rule.Context, n *relplan.Predict) (relplan.Node, error) {
-		if ctx.Settings.IsBatch() {
+		if ctx.Settings.IsBatch() && !settings.Since23.Has(ctx.Flink) {
 			return nil, streamingOnly(n.Origin, "ML_PREDICT")
 		}
 		op := &execnode.Predict{Model: execnode.ModelSpec{Model: n.Model}, Spec: execnode.PredictSpec{Config: map[string]string{}}}
