@@ -16,7 +16,9 @@ func savepointPrefixOf(job string) string { return savepointPrefix + job[:min(6,
 // manifest is written last, so a folder that has none is not yet a savepoint.
 func (m *Manifest) CopyTo(parent string) (string, error) {
 	path := filepath.Join(parent, numbered(savepointPrefixOf(m.Job), m.Number, ""))
-	if isSavepoint(m.files, path) {
+	if manifests, err := Manifests(m.files, path); vfs.IgnoreMissing(err) != nil {
+		return "", err
+	} else if len(manifests) > 0 {
 		return "", fmt.Errorf("the savepoint %s is already there", path)
 	}
 	if err := m.files.MakeFolder(filepath.Join(path, runFolder), vfs.Private); err != nil {
