@@ -77,4 +77,3 @@ SET 'execution.runtime-mode' = 'batch';
 SELECT translate_text('a');
 SELECT * FROM ticks(3);
 SELECT * FROM ML_PREDICT((SELECT 'good' AS text), MODEL sentiment, DESCRIPTOR(text));
-SELECT * FROM VECTOR_SEARCH(TABLE products, DESCRIPTOR(vector), ARRAY[1.5], 2);

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/ast/source"
-	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/execnode/physical"
 	"github.com/fsqlc/fsqlc/relplan"
@@ -53,10 +52,7 @@ func implementCorrelate(ctx *rule.Context, n *relplan.Correlate) (relplan.Node, 
 		return nil, source.Unsupportedf(n.Origin, "a LEFT JOIN with a query that computes on the rows of a table function").
 			WithHelp("join the function itself ON TRUE, and compute in the outer query")
 	}
-	switch {
-	case ctx.Settings.IsBatch() && function.Search != nil && !settings.Since23.Has(ctx.Flink):
-		return nil, streamingOnly(function.Origin, "VECTOR_SEARCH")
-	case ctx.Settings.IsBatch() && firstAsync(function.Call) != nil:
+	if ctx.Settings.IsBatch() && firstAsync(function.Call) != nil {
 		return nil, streamingOnly(function.Origin, "an asynchronous function")
 	}
 	joined := callForEachRow(ctx, n, function, conjunction(own))
