@@ -10,7 +10,8 @@ var (
 	// secretStems count anywhere in a name, whatever parts their words.
 	secretStems = strings.Fields(`password passwd passphrase passcode secret credential authorization authparams basicauth
 		jaasconfig httpheaders apikey accesskey accountkey privatekey servicekey keystorekey authkey appkey licensekey
-		encryptionkey decryptionkey hmackey aeskey signingkey masterkey sharedkey subscriptionkey clientkey saskey azuresas sharedaccesssignature serviceaccountjson`)
+		encryptionkey decryptionkey hmackey aeskey signingkey masterkey sharedkey subscriptionkey clientkey saskey azuresas sharedaccesssignature serviceaccountjson
+		keypem keytabbase keytabcontent keytabdata`)
 	// misspeltPassword keeps a value out of the message that says its option is unknown.
 	misspeltPassword = lazyPattern(`pa?s+(?:word|wrod|owrd|wrd|wod|wort|wor$)`)
 	// secretEndings count only as the end of a word, so that a tokenizer is no token.

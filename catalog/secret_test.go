@@ -54,6 +54,7 @@ func TestOnlyTheSecretPartOfAValueIsHidden(t *testing.T) {
 	for _, c := range []struct{ form, secret string }{
 		{"jdbc:oracle:thin:scott/§@db:1521/orcl", "h@nter2"},
 		{"jdbc:oracle:thin:scott/§@//db:1521/orcl", `"a b"`},
+		{"https://open.feishu.cn/open-apis/bot/v2/hook/§", "0a1b-2c3d"},
 		{"jdbc:db2://db:50000/x:password=§;user=u;", "a&b,c"},
 		{"jdbc:sqlserver://db:1433;user=sa;password={§};encrypt=true", "a;b"},
 		{"jdbc:teradata://db/USER=u,PASSWORD=§,TMODE=ANSI", "hunter2"},
@@ -104,7 +105,7 @@ func TestOnlyTheSecretPartOfAValueIsHidden(t *testing.T) {
 }
 
 func TestNamesOfSecrets(t *testing.T) {
-	for _, name := range strings.Fields("pwd db.pass key.passphrase dbPwd authToken DB_PASSWORD_2 fs.azure.account.key.a.blob X-Api-Key sink.auth") {
+	for _, name := range strings.Fields("pwd db.pass key.passphrase dbPwd authToken DB_PASSWORD_2 fs.azure.account.key.a.blob X-Api-Key sink.auth ssl.key.pem kerberos.keytab.base64") {
 		if !catalog.IsSecretName(name) {
 			t.Errorf("%s is a secret", name)
 		}
@@ -120,6 +121,9 @@ func TestRedactHidesSecretsAndKeepsColumns(t *testing.T) {
 	for _, line := range []string{
 		`'user' = 'ada', 'password' = 'hunter''2é', 'port' = '1'`,
 		`'password' = hunter2, 'user' = 'ada'`,
+		`'user' = 'ada', 'password' /* old */ = /* new */ 'hunter2'`,
+		"'user' = 'ada', 'password' = -- new\n 'hunter2'",
+		`CREATE USER ada IDENTIFIED BY 'hunter2'`,
 		`options: {user: ada, password: hunter 2}`,
 		`'properties.sasl.jaas.config' = 'Module required password="hunter2";' -- ada`,
 		`'url' = 'https://ada:hunter2@host'`,

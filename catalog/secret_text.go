@@ -11,9 +11,12 @@ import (
 
 const quotes = "'\"`‘’“”"
 
+// gap matches the spaces and comments between two tokens.
+const gap = `(?:\s|/\*[^+][^*]*\*/|--[ \t][^\n]*\n)*`
+
 var (
 	// A syntax error quotes its line, so an option counts even where its quotes or its equals sign are missing or mistyped.
-	writtenKey = lazyPattern(`([\w.-]+)(?:[` + quotes + `]?\s*(?:==|=>|:=|=)\s*|[` + quotes + `]?[ \t]*:[ \t]*|'(?:\s+|\s*,\s*)(['"]))`)
+	writtenKey = lazyPattern(`([\w.-]+)(?:[` + quotes + `]?` + gap + `(?:==|=>|:=|=)` + gap + `|[` + quotes + `]?[ \t]*:[ \t]*|'(?:\s+|\s*,\s*)(['"]))`)
 	// endOfString matches a quote that is followed by what may follow an option.
 	endOfString = lazyPattern(`['"’”][ \t\r]*(?:$|\n|,\s*(?:$|['"‘“\n]|--|/\*|[\w.-]+['"]?\s*[:=])|[)}](?:$|[\s;)*,}])|;(?:$|\s)|--|#\s)`)
 	hint        = lazyPattern(`(?s)/\*\+.*?\*/`)

@@ -171,7 +171,7 @@ func putColumn(table *catalog.Table, column ast.ColumnDef, modify bool) error {
 	}
 	if column.First {
 		place = 0
-	} else if after := column.After; after != nil && after.Name != column.Name.Name {
+	} else if after := column.After; after != nil && (!modify || after.Name != column.Name.Name) {
 		if place = table.ColumnIndex(after.Name) + 1; place == 0 {
 			return unknownColumn(table, *after)
 		}

@@ -20,6 +20,11 @@ func (s *Session) set(statement *ast.Set) (Operation, error) {
 	}
 	key, _ := s.Catalogs.Platform().Setting(statement.Option.Key.Value)
 	value := statement.Option.Value
+	if key == settings.JobName.Name {
+		if err := checkJobName(value.At); err != nil {
+			return nil, err
+		}
+	}
 	fault := checkSetting(key, value)
 	if fault != nil {
 		fault.Message = s.withoutSecrets(fault.Message)
@@ -36,6 +41,17 @@ func (s *Session) set(statement *ast.Set) (Operation, error) {
 		}
 		return nil
 	})
+}
+
+// checkJobName refuses a secret variable in a name that lists, maps, manifests and Flink's own pages show.
+func checkJobName(at source.Span) error {
+	written := at.Text()
+	for i := range written {
+		if variable, ok := ast.VariableAt(written[i:]); ok && catalog.IsSecretName(variable.Name) {
+			return ast.ExposedSecret(at, variable.Name).WithHelp("leave it out of the job's name; if it is no secret, rename it")
+		}
+	}
+	return nil
 }
 
 // ShownSetting returns a setting's value as it may be printed.

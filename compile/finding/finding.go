@@ -40,7 +40,7 @@ func Kinds(own ...Kind) Set {
 		missedTimeJoin, upsertMaterializer, unboundedState, changelogNormalize, nonDeterministicUpdate, missingMaterializer,
 		overwrittenRows, expiringTable, staleTable, partialChangelog, noCheckpoints, stalledCommit, earlyWatermark,
 		idlePartition, singleTask, unusedTTL, unusedHint, unknownSetting,
-		missingUnit, literalSecret, flinkWrongResult, flinkFails, flinkRefuses, unplanned, unusedIgnore,
+		missingUnit, literalSecret, failingConstant, datePattern, flinkWrongResult, flinkFails, flinkRefuses, unplanned, unusedIgnore,
 	}, own...)
 }
 

@@ -182,15 +182,7 @@ func mayIndexPastEnd(call *rex.Call, _ *time.Location) bool {
 
 // hasZonePattern reports whether a call's second argument is a date pattern with a zone or an offset.
 func hasZonePattern(call *rex.Call) bool {
-	if len(call.Args) < 2 {
-		return false
-	}
-	for i, part := range strings.Split(textOf(call.Args[1]), "'") {
-		if i%2 == 0 && strings.ContainsAny(part, "XxZzVO") {
-			return true
-		}
-	}
-	return false
+	return len(call.Args) > 1 && strings.ContainsAny(patternLetters(textOf(call.Args[1])), "XxZzVO")
 }
 
 func printsInternalForm(call *rex.Call, _ *time.Location) bool {

@@ -95,6 +95,9 @@ func readSequence(u *catalog.Use, column types.Field) Generated {
 }
 
 func checkRange(u *catalog.Use, g Generated, low, high catalog.Key[int64]) {
+	if g.Type.IsInteger() && g.Type.Kind != types.KindBigInt {
+		refuseBeyond32Bits(u, low, high)
+	}
 	switch {
 	case !areKnown(u.Options, low, high):
 	case !holdsInteger(g.Type, g.Low) || !holdsInteger(g.Type, g.High):
@@ -102,6 +105,14 @@ func checkRange(u *catalog.Use, g Generated, low, high catalog.Key[int64]) {
 		u.Unsupportedf("values from '%s' to '%s' that %s cannot hold", low.In(u.Options), high.In(u.Options), g.Type)
 	case g.Low > g.High:
 		u.Reject(low, "'%s' is more than '%s'", low.In(u.Options), high.In(u.Options))
+	}
+}
+
+func refuseBeyond32Bits(u *catalog.Use, keys ...catalog.Key[int64]) {
+	for _, key := range keys {
+		if n := key.Get(u.Options); n > math.MaxInt32 || n < math.MinInt32 {
+			u.FlinkRefuses(key, "'%s' is beyond 32 bits", key.In(u.Options))
+		}
 	}
 }
 
@@ -170,6 +181,13 @@ func (g *Generated) readNumbers(u *catalog.Use) {
 	if g.Least > g.Most && areKnown(u.Options, numberMin, numberMax) {
 		u.Reject(numberMin, "'%s' and '%s' are no range of %s", numberMin.In(u.Options), numberMax.In(u.Options), g.Type)
 	}
+	if g.Least == g.Most && areKnown(u.Options, numberMin, numberMax) {
+		object := u.FlinkFails
+		if g.Type.Kind == types.KindDecimal {
+			object = u.FlinkRefuses
+		}
+		object(numberMax, "'%s' must be more than '%s'", numberMax.In(u.Options), numberMin.In(u.Options))
+	}
 }
 
 func (g *Generated) readString(u *catalog.Use) {
@@ -177,7 +195,9 @@ func (g *Generated) readString(u *catalog.Use) {
 	if t.Precision == types.MaxLength {
 		byDefault = 100
 	}
-	g.Length = readLength(u, byDefault)
+	if g.Length = readLength(u, byDefault); g.Length == 0 {
+		u.FlinkFails(fieldLength, "its datagen connector makes no empty strings")
+	}
 	if t.Kind == types.KindChar || t.Kind == types.KindBinary {
 		if fieldLength.IsSet(u.Options) {
 			u.Reject(fieldLength, "the length of %s is fixed", t.AsNullable())

@@ -110,6 +110,9 @@ func validateFilesystem(u *catalog.Use) {
 		}
 		return
 	}
+	if strings.Contains(location, "*") {
+		u.FlinkFails(FilePath, "* is no wildcard in a 'path'").Help = "name the folder, and choose its files with '" + FilePattern.Name + "'"
+	}
 	monitors := MonitorInterval.IsSet(u.Options)
 	if MonitorInterval.GetOr(u.Options, time.Second) <= 0 {
 		u.Reject(MonitorInterval, "'%s' must be more than 0", MonitorInterval.Name)

@@ -65,6 +65,21 @@ func TestAJobThatIsNotPlannedFailsTheCheckUnlessSilenced(t *testing.T) {
 	call(t, oneAccepted+"SELECT f(n), g(n) FROM events", "check", "-").expect(t, 3, "not planned: calls of `g`", "")
 }
 
+func TestAnExecutedPlanCountsAsAJob(t *testing.T) {
+	const tables, insert = endlessEvents + "CREATE TABLE sunk (n INT) WITH ('connector' = 'blackhole');\n", "INSERT INTO sunk SELECT n FROM events;"
+	inRepository(t, map[string]string{"job.sql": tables + insert, "cut.json": `{"flinkVersion": "2.2", "nodes": [`})
+	call(t, "", "compile", "job.sql", "-o", "plan.json").expect(t, 0, "", "")
+	call(t, "EXECUTE PLAN 'plan.json'", "check", "-").expect(t, 0, "", "planned 1 of 1 job")
+	call(t, tables+"COMPILE PLAN 'new.json' FOR "+insert+"EXECUTE PLAN 'new.json'", "check", "-").expect(t, 0, "", "planned 1 of 1 job")
+	for _, path := range []string{"missing.json", "cut.json", "s3://bucket/plan.json"} {
+		call(t, "EXECUTE PLAN '"+path+"'", "check", "-").expect(t, 3, "its plan cannot be read", "planned 0 of 1 job")
+	}
+}
+
+func TestAColumnCannotBeAddedAfterItself(t *testing.T) {
+	call(t, endlessEvents+"ALTER TABLE events ADD z INT AFTER z", "check", "-").expect(t, 1, "error[unknown-column]", "")
+}
+
 func TestCheckPlansPastAFunctionWithNoSignature(t *testing.T) {
 	const tables = endlessEvents + "CREATE FUNCTION f AS 'a.F'; CREATE FUNCTION g AS 'a.G';\n" +
 		"CREATE TABLE log (at_time TIMESTAMP(3), n BIGINT) WITH ('connector' = 'filesystem', 'path' = 'log', 'format' = 'csv');\n" +

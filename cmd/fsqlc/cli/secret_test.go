@@ -36,14 +36,18 @@ func TestASecretVariableStaysOutOfThePlanWhereverItLands(t *testing.T) {
 	inRepository(t, map[string]string{
 		"fsqlc.yaml": "catalogs: [ledger.yaml]", "ledger.yaml": describesAPin,
 		"job.sql": job + "INSERT INTO t SELECT n FROM events", "show.sql": job + "SET; SHOW CREATE TABLE t",
-		"literal.sql": job + "INSERT INTO t SELECT n FROM events WHERE name = '${API_TOKEN}'",
-		"view.yaml":   "views: {v: \"SELECT '${API_TOKEN}'\"}",
+		"literal.sql":  job + "INSERT INTO t SELECT n FROM events WHERE name = '${API_TOKEN}'",
+		"named.sql":    job + "SET 'pipeline.name' = 'job ${API_TOKEN}'; INSERT INTO t SELECT n FROM events",
+		"recorded.sql": job + "SET 'table.exec.uid.format' = '<id>_${API_TOKEN}'; SET 'state.odd' = '${API_TOKEN}'; INSERT INTO t SELECT n FROM events",
+		"view.yaml":    "views: {v: \"SELECT '${API_TOKEN}'\"}",
 	})
 	with := func(args ...string) outcome {
 		return showsNoSecret(t, call(t, "", append(args, "--var", "API_TOKEN=hunter2")...))
 	}
 	with("compile", "job.sql").expect(t, 0, "https://host/${API_TOKEN}/send", "API_TOKEN, T_PASSWORD")
 	with("run", "show.sql").expect(t, 0, "a:******", "")
+	with("graph", "named.sql").expect(t, 1, "", "error[exposed-secret]")
+	with("compile", "recorded.sql").expect(t, 0, "fsqlc.setting.state.odd", "")
 	with("compile", "literal.sql").expect(t, 1, "", "literal.sql:5:50: error[exposed-secret]")
 	with("compile", "job.sql", "--catalog", "view.yaml").expect(t, 1, "", "error[exposed-secret]")
 }

@@ -110,7 +110,9 @@ func (w *workspace) checkScript(c *checked) {
 	found := asFound(slices.Concat(compiler, w.failure(outcome.Path, err), w.shared.Conflicts(session, file)))
 	c.jobs = lineage.OfScript(outcome.Path, script.Jobs())
 	jobs := slices.DeleteFunc(script.Jobs(), func(job *compile.Job) bool { return job.Unchecked != nil })
-	outcome.Jobs, outcome.Unplanned = len(jobs)+len(script.Unplanned), len(script.Unplanned)
+	stored, unread := w.storedJobs(session.Session, script)
+	script.Unplanned = append(script.Unplanned, unread...)
+	outcome.Jobs, outcome.Unplanned = len(jobs)+stored+len(script.Unplanned), len(script.Unplanned)
 	ignores := finding.Ignores(file, script.Statements)
 	var reasons []finding.Found
 	for _, job := range script.Unplanned {
@@ -127,7 +129,7 @@ func (w *workspace) checkScript(c *checked) {
 		found = append(found, w.kinds.ForJob(job)...)
 	}
 	text := finding.Text{Flink: w.config.Flink, Platform: session.Catalogs().Platform(), Statements: script.Statements}
-	complete := err == nil && len(jobs) == outcome.Jobs
+	complete := err == nil && len(jobs)+stored == outcome.Jobs
 	if complete {
 		text.Jobs = jobs
 	}
