@@ -24,6 +24,8 @@ type Job struct {
 	// Span is the job's statement, or the start of its plan file.
 	Span     source.Span
 	Settings settings.Settings
+	// SecretSettings are the keys of those that hold the value of a secret variable.
+	SecretSettings []string
 	// SetAt has the place of each of them that the job's script sets.
 	SetAt map[string]source.Span
 	// Logical and Physical are the job before and after the optimizer, one root a sink. A job that was
@@ -47,6 +49,7 @@ type ExplainOptions = explain.Options
 // compile optimizes and lowers a validated job.
 func (s *Session) compile(validated *validate.Job, statistics rule.Statistics) (*Job, source.Diagnostics, error) {
 	job := &Job{Span: validated.Span, Settings: validated.Settings, Unchecked: validated.Guess, Managed: validated.Managed}
+	job.SecretSettings = s.secretSettings(job.Settings)
 	for _, sink := range validated.Sinks {
 		job.Logical = append(job.Logical, sink)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/variables"
 	"github.com/fsqlc/fsqlc/jsonplan"
@@ -72,6 +73,17 @@ func (s *Session) ResolvedPlan(job *Job) (*execnode.Plan, error) {
 
 func (s *Session) fillerFor(job *Job) *variables.Filler {
 	return &variables.Filler{Values: variables.Values{Given: s.config.Variables}.WithSecrets(job.Secrets)}
+}
+
+func (s *Session) secretSettings(inForce settings.Settings) (keys []string) {
+	for name, secret := range s.config.Variables {
+		for key, value := range inForce {
+			if strings.Contains(value, secret) && catalog.IsSecretName(name) && catalog.Without(value, []string{secret}) != value {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 // ResolvedSecrets returns those in a job's ResolvedPlan and in its settings.

@@ -121,7 +121,7 @@ func (a *app) number(session *fsqlc.Session, jobs []*fsqlc.Job, f compileFlags) 
 	var olds, news []*execnode.Plan
 	for _, job := range jobs {
 		if news = append(news, job.Plan); job.Logical != nil {
-			plandiff.RecordSettings(job.Plan, job.Settings)
+			plandiff.RecordSettings(job.Plan, job.Settings, job.SecretSettings)
 		}
 		if f.fresh {
 			plandiff.Compare(&execnode.Plan{}, job.Plan).KeepIDs()

@@ -48,6 +48,8 @@ func TestASecretVariableStaysOutOfThePlanWhereverItLands(t *testing.T) {
 	with("run", "show.sql").expect(t, 0, "a:******", "")
 	with("graph", "named.sql").expect(t, 1, "", "error[exposed-secret]")
 	with("compile", "recorded.sql").expect(t, 0, "fsqlc.setting.state.odd", "")
+	with("manifest", "recorded.sql").expect(t, 0, "fsqlc.setting.state.odd", "")
+	with("diff", "recorded.sql", "job.sql").expect(t, 1, "- SET 'state.odd' = '******'", "")
 	with("compile", "literal.sql").expect(t, 1, "", "literal.sql:5:50: error[exposed-secret]")
 	with("compile", "job.sql", "--catalog", "view.yaml").expect(t, 1, "", "error[exposed-secret]")
 }

@@ -57,7 +57,7 @@ func (a *app) loadOnlyJob(path string) (loadedJob, error) {
 	case jobs[0].Unchecked != nil:
 		return loadedJob{}, jobs[0].Unchecked
 	case jobs[0].Logical != nil:
-		plandiff.RecordSettings(jobs[0].Plan, jobs[0].Settings)
+		plandiff.RecordSettings(jobs[0].Plan, jobs[0].Settings, jobs[0].SecretSettings)
 	}
 	return loadedJob{jobs[0], session}, nil
 }

@@ -175,7 +175,7 @@ func (s *submission) loadOneJob(path string) error {
 	if s.job.Managed != nil {
 		return s.job.Managed
 	}
-	plandiff.RecordSettings(s.job.Plan, s.job.Settings)
+	plandiff.RecordSettings(s.job.Plan, s.job.Settings, s.job.SecretSettings)
 	s.from = cmp.Or(s.from, settings.RecoveryPath.Get(s.job.Settings))
 	return nil
 }

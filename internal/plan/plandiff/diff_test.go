@@ -29,7 +29,7 @@ func load(t *testing.T, text string) *fsqlc.Job {
 	check(t, err)
 	job := script.Jobs()[0]
 	if job.Logical != nil {
-		plandiff.RecordSettings(job.Plan, job.Settings)
+		plandiff.RecordSettings(job.Plan, job.Settings, job.SecretSettings)
 	}
 	return job
 }

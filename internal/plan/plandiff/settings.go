@@ -53,22 +53,23 @@ var (
 
 // RecordSettings writes into a plan those settings of its job that may decide whether it restores, and that Flink
 // takes from the session and not from the plan. Most jobs have none. The value of a key outside Flink's own may
-// hold a secret, so the plan only says that it is set.
-func RecordSettings(plan *execnode.Plan, session settings.Settings) {
-	recordSettings(plan, session, func(string) string { return catalog.Hidden })
+// hold a secret, as does that of a key among secretKeys, so the plan only says that it is set.
+func RecordSettings(plan *execnode.Plan, session settings.Settings, secretKeys []string) {
+	recordSettings(plan, session, secretKeys, func(string) string { return catalog.Hidden })
 }
 
 // RecordSettingsInFull is RecordSettings for a plan that is only compared, and never written.
-func RecordSettingsInFull(plan *execnode.Plan, session settings.Settings) {
-	recordSettings(plan, session, func(value string) string { return catalog.Hidden + digest(value) })
+func RecordSettingsInFull(plan *execnode.Plan, session settings.Settings, secretKeys []string) {
+	recordSettings(plan, session, secretKeys, func(value string) string { return catalog.Hidden + digest(value) })
 }
 
-func recordSettings(plan *execnode.Plan, session settings.Settings, hide func(value string) string) {
+func recordSettings(plan *execnode.Plan, session settings.Settings, secretKeys []string, hide func(value string) string) {
 	record := settings.Settings{}
 	for key, value := range session {
 		isDefault := slices.ContainsFunc(sameAsUnset[key], func(same string) bool { return strings.EqualFold(same, value) })
 		if !isDefault && !catalog.MatchesAny(harmless, key) && !catalog.MatchesAny(inNodes, key) && !catalog.IsSecret(key, value) {
-			if _, err := settings.ParseBool(value); err != nil && sameAsUnset[key] == nil && !catalog.MatchesAny(plainValued, key) {
+			isPlain := sameAsUnset[key] != nil || catalog.MatchesAny(plainValued, key)
+			if _, err := settings.ParseBool(value); err != nil && (!isPlain || slices.Contains(secretKeys, key)) {
 				value = hide(value)
 			}
 			record[settingPrefix+key] = value

@@ -142,7 +142,7 @@ func compile(sql string) (*fsqlc.Job, error) {
 		return nil, err
 	}
 	job := script.Jobs()[0]
-	plandiff.RecordSettings(job.Plan, job.Settings)
+	plandiff.RecordSettings(job.Plan, job.Settings, job.SecretSettings)
 	return job, nil
 }
 

@@ -155,7 +155,7 @@ func TestWhatDoesNotMoveIsNamed(t *testing.T) {
 
 func TestAUIDHasTheTypeOfItsNodeApartFromTheVersion(t *testing.T) {
 	plan := recordedPlan()
-	plandiff.RecordSettings(plan, settings.Settings{"table.exec.uid.format": "<id>_<type>_v<version>_<transformation>"})
+	plandiff.RecordSettings(plan, settings.Settings{"table.exec.uid.format": "<id>_<type>_v<version>_<transformation>"}, nil)
 	if got := mainPart(plan.Nodes[3]).uid(plan, plan.Nodes[3]); got != "4_stream-exec-group-aggregate_v1_group-aggregate" {
 		t.Error(got)
 	}

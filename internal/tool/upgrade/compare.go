@@ -106,7 +106,7 @@ func versionsOf(load Loader, config fsqlc.Config, nearest *project.Project, file
 			v.title = fmt.Sprintf("%s, job %d", path, i+1)
 		}
 		if versions = append(versions, v); !v.isPlan() {
-			plandiff.RecordSettingsInFull(job.Plan, job.Settings)
+			plandiff.RecordSettingsInFull(job.Plan, job.Settings, job.SecretSettings)
 		}
 	}
 	if unplanned := script.Unchecked().Err(); unplanned != nil {
