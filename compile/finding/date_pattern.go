@@ -36,7 +36,7 @@ var datePattern = Kind{
 				continue
 			}
 			pattern := textOf(c.part.Args[1])
-			if _, err := datetime.CompilePattern(pattern, datetime.Formatter); err != nil && givesNull {
+			if _, err := datetime.CompilePattern(pattern, datetime.Formatter); err != nil && givesNull && !isUnsupported(err) {
 				p.Report(c.span, "this is NULL for every row: %v", err).Help = "in SQL those quotes are doubled, as in 'yyyy-MM-dd''T''HH:mm:ss'"
 				continue
 			}

@@ -84,10 +84,15 @@ func certainFailure(call *rex.Call, env *function.Env) error {
 	if err == nil {
 		err = failureOfBoth(program, samples)
 	}
-	if slices.ContainsFunc(source.DiagnosticsOf(err), func(d *source.Diagnostic) bool { return d.Code == source.CodeUnsupported }) {
+	if isUnsupported(err) {
 		return nil
 	}
 	return err
+}
+
+// isUnsupported tells what only the runner lacks from a mistake.
+func isUnsupported(err error) bool {
+	return slices.ContainsFunc(source.DiagnosticsOf(err), func(d *source.Diagnostic) bool { return d.Code == source.CodeUnsupported })
 }
 
 func failureOfBoth(program *eval.Program, samples []*vec.Vector) error {

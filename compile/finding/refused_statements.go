@@ -36,8 +36,10 @@ func reportRefusedStatements(p *TextPass) {
 		}
 	}
 	for _, node := range p.Nodes {
-		if name, ok := node.(*ast.Ident); ok && name.Name != "" && isBlank(name.Name) {
-			refuse(name, blankName, "rename it")
+		for _, name := range namesGivenBy(node) {
+			if name.Name != "" && isBlank(name.Name) {
+				refuse(name, blankName, "rename it")
+			}
 		}
 	}
 	for _, statement := range p.Statements {
@@ -67,6 +69,27 @@ func reportRefusedStatements(p *TextPass) {
 			}
 		}
 	}
+}
+
+// namesGivenBy returns an alias, or the names that a definition gives.
+func namesGivenBy(node ast.Node) (names []ast.Ident) {
+	var columns []ast.ColumnDef
+	switch n := node.(type) {
+	case *ast.Ident:
+		return []ast.Ident{*n}
+	case *ast.CreateNamespace:
+		return n.Name
+	case *ast.CreateView:
+		return slices.Concat(n.Name, n.Columns)
+	case *ast.CreateTable:
+		names, columns = slices.Clone(n.Name), n.Columns
+	case *ast.PutElements:
+		columns = n.Columns
+	}
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	return names
 }
 
 func isBlank(name string) bool { return strings.TrimSpace(name) == "" }

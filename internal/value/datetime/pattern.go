@@ -3,6 +3,8 @@ package datetime
 import (
 	"fmt"
 	"strings"
+
+	"github.com/fsqlc/fsqlc/ast/source"
 )
 
 // Dialect is one of Java's two languages of date patterns. Flink uses both, and both in English.
@@ -16,6 +18,9 @@ const (
 )
 
 var patternLetters = [...]string{Formatter: "GuyDMLdQqYwWEecFahKkHmsSAnNVzOXxZ", Simple: "GyYMLwWDdFEuaHkKhmsSzZX"}
+
+// lackedLetters are those of DateTimeFormatter that only Flink has.
+const lackedLetters = "Bgpv"
 
 // Pattern is a compiled date pattern such as "yyyy-MM-dd HH:mm".
 type Pattern struct {
@@ -47,6 +52,8 @@ func CompilePattern(pattern string, dialect Dialect) (*Pattern, error) {
 			p.fields, rest = append(p.fields, field{letter: c}), rest[1:]
 		case c|0x20 < 'a' || c|0x20 > 'z':
 			p.fields, rest = append(p.fields, field{literal: rest[:1]}), rest[1:]
+		case dialect == Formatter && strings.IndexByte(lackedLetters, c) >= 0:
+			return nil, source.Unsupportedf(source.Span{}, "the letter %c in a date pattern", c)
 		case strings.IndexByte(patternLetters[dialect], c) < 0:
 			return nil, fmt.Errorf("the date pattern '%s' has the unknown letter %c: put plain text in quotes", pattern, c)
 		default:
