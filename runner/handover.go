@@ -168,7 +168,11 @@ func (j *Job) WriteSavepoint(ctx context.Context, folder string, taken handover.
 		return err
 	})
 	if err != nil {
-		return err
+		// Flink's savepoint names files with their variables filled in. Resolving a table learns its secrets.
+		for _, table := range j.plan.Tables() {
+			_, _ = j.resolve(*table)
+		}
+		return j.withoutSecrets(err)
 	}
 	draft, err := checkpoint.NewDraft(j.options.Files, folder)
 	if err != nil {

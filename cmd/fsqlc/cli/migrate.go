@@ -113,6 +113,12 @@ func (a *app) migrate(ctx context.Context, location string, f migrateFlags) erro
 	if err != nil {
 		return err
 	}
+	if moved := movedPaths(to.job.Plan, old.plan); forRunner {
+		// The runner's savepoint must hold the plan that the script gives.
+		replacePaths(old.plan, inverted(moved))
+	} else if old.onFlink != nil {
+		replacePaths(to.job.Plan, moved)
+	}
 	compare := plandiff.Compare
 	if forRunner || old.onRunner != nil {
 		compare = plandiff.CompareEngines

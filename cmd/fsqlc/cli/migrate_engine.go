@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/fsqlc/fsqlc/ast/source"
-	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
-	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/internal/tool/flinkstate"
 	"github.com/fsqlc/fsqlc/runner"
 	"github.com/fsqlc/fsqlc/vfs"
@@ -34,15 +32,10 @@ func (a *app) moveToFlink(ctx context.Context, from *runner.Checkpoint, to loade
 	if err != nil {
 		return err
 	}
-	// Flink knows a file by its absolute path, and its processes have working directories of their own.
 	target.Plan = target.Plan.Clone()
-	for _, table := range target.Plan.Tables() {
-		location := (*table).Options[specs.FilePath.Name]
-		if (*table).Connector() == specs.Filesystem.Name && !filepath.IsAbs(location) && !strings.Contains(location, ":") && !strings.HasPrefix(location, "${") {
-			*table = new(**table)
-			(*table).Options = settings.Settings((*table).Options).Merged(settings.Settings{specs.FilePath.Name: vfs.Absolute(location)})
-			a.notef("In the new plan, the 'path' of `%s` is %s.", (*table).ID.Name, vfs.Absolute(location))
-		}
+	replaced := replacePaths(target.Plan, absolutePaths(target.Plan))
+	for _, table := range slices.Sorted(maps.Keys(replaced)) {
+		a.notef("In the new plan, the 'path' of `%s` is %s.", table, replaced[table])
 	}
 	return flinkstate.Write(ctx, run.ReadState(from, target.Diff), target)
 }

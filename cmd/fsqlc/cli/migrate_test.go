@@ -181,3 +181,39 @@ CREATE TABLE o (k STRING, v ARRAY<INT>) WITH ('connector' = 'blackhole'); INSERT
 	call(t, "", "state", "ck", "--query", "SELECT * FROM group_aggregate_3_acc_state").expect(t, 3, "", "it has the aggregate function ARRAY_AGG")
 	call(t, "", "migrate", ".", "--to", "job.sql", "-o", "new").expect(t, 1, "", "is no savepoint")
 }
+
+func TestAScriptKeepsItsRelativePathsOnceItHasMoved(t *testing.T) {
+	recorded(t)
+	call(t, "", "migrate", "native", "--plan", "plan.json", "--to", "job.sql", "-o", "here", "--for", "runner").expect(t, 0, "Wrote here", "")
+	call(t, "", "migrate", "here", "--to", "job.sql", "-o", "moved").expect(t, 0, "Wrote moved", "the 'path' of `hourly` is /")
+	call(t, "", "migrate", "moved", "--plan", "moved/plan.json", "--to", "job.sql", "-o", "back", "--for", "runner").expect(t, 0, "the plan is unchanged", "")
+	call(t, "", "state", "back", "--plan").expect(t, 0, `"hourly"`, "")
+	call(t, "", "migrate", "moved", "--plan", "job.sql", "--to", "job.sql", "-o", "again").expect(t, 0, "the plan is unchanged", "")
+	call(t, "", "state", "again", "--plan").expect(t, 0, `/hourly"`, "")
+}
+
+func TestAPlanThatContradictsTheSavepointsOwnIsRefused(t *testing.T) {
+	recorded(t, "SUM(amount) AS total", "MAX(amount) AS total")
+	call(t, "", "compile", "edited.sql", "-o", "edited.json").expect(t, 0, "", "")
+	call(t, "", "migrate", "native", "--plan", "plan.json", "--to", "plan.json", "-o", "whole").expect(t, 0, "", "")
+	for _, wrong := range []string{"edited.json", "edited.sql"} {
+		call(t, "", "migrate", "whole", "--plan", wrong, "--to", wrong, "-o", "new", "--for", "runner").expect(t, 1, "", "holds its own plan")
+		call(t, "", "state", "whole", "--job", wrong).expect(t, 1, "", "holds its own plan")
+	}
+}
+
+func TestSubmitComparesAJobWithThePlanInItsSavepoint(t *testing.T) {
+	recorded(t, "SUM(amount) AS total", "MAX(amount) AS total")
+	call(t, "", "compile", "edited.sql", "-o", "edited.json").expect(t, 0, "", "")
+	call(t, "", "migrate", "native", "--plan", "plan.json", "--to", "job.sql", "-o", "here", "--for", "runner").expect(t, 0, "", "")
+	call(t, "", "migrate", "here", "--to", "job.sql", "-o", "moved").expect(t, 0, "", "")
+	flink := newMockFlink(t)
+	submit := func(job string) outcome {
+		return call(t, "", "submit", job, "--from", "moved", "--gateway", flink.url, "--steady", "0s")
+	}
+	submit("edited.json").expect(t, 1, "", "no job was stopped or started")
+	submit("job.sql").expect(t, 0, "000001", "the plan is unchanged")
+	if got := submit("moved/plan.json"); got.stdout != "000002\n" || got.stderr != "" {
+		t.Error(got)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
+	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/savepoint"
 	"github.com/fsqlc/fsqlc/internal/tool/flinkstate"
@@ -62,24 +63,38 @@ func (a *app) loadOnlyJob(path string) (loadedJob, error) {
 	return loadedJob{jobs[0], session}, nil
 }
 
-// openSavepoint ties one of Flink's savepoints to the job that the user names, or else to the plan that it holds, if any.
+// openSavepoint ties one of Flink's savepoints to the plan that it holds, or else to the job that the user names, if any.
 func (a *app) openSavepoint(files vfs.FS, path string, old oldJob) (*flinkstate.Job, error) {
 	s, err := savepoint.Open(files, path)
 	if err != nil {
 		return nil, err
 	}
-	var job *fsqlc.Job
-	if old.path != "" {
-		var named loadedJob
-		named, err = a.loadOnlyJob(old.path)
-		job = named.job
-	} else if job, err = a.storedJob(files, s.Folder); errors.Is(err, fs.ErrNotExist) {
-		return flinkstate.Tie(s, flinkstate.Match{})
-	}
-	if err != nil {
+	job, err := a.storedJob(files, s.Folder)
+	if vfs.IgnoreMissing(err) != nil {
 		return nil, err
 	}
+	if old.path != "" {
+		named, err := a.loadOnlyJob(old.path)
+		if err != nil {
+			return nil, err
+		} else if job == nil {
+			job = named.job
+		} else if !keepsSameState(job.Plan, named.job.Plan) {
+			return nil, source.Errorf(source.Span{}, flinkstate.CodeMismatch, "%s holds its own plan, and %s is another job", vfs.Location(s.Folder), old.path).
+				WithHelp("leave out the flag that names %s", old.path)
+		}
+	}
+	if job == nil {
+		return flinkstate.Tie(s, flinkstate.Match{})
+	}
 	return flinkstate.Tie(s, flinkstate.Match{Plan: job.Plan, HasIDs: job.Logical == nil, Chosen: old.matches})
+}
+
+// keepsSameState reports whether a job takes a plan's state as it is. The types in a savepoint cannot tell a SUM from a MAX.
+func keepsSameState(stored, named *execnode.Plan) bool {
+	replacePaths(named, movedPaths(named, stored))
+	report := plandiff.Report{Diff: plandiff.CompareEngines(stored, named)}
+	return !report.Fails() && !report.Migrates()
 }
 
 func (a *app) storedJob(files vfs.FS, folder string) (*fsqlc.Job, error) {

@@ -27,6 +27,7 @@ import (
 	"github.com/fsqlc/fsqlc/internal/tool/submit"
 	"github.com/fsqlc/fsqlc/internal/tool/upgrade"
 	"github.com/fsqlc/fsqlc/validate"
+	"github.com/fsqlc/fsqlc/vfs"
 )
 
 // submission is one run of submit: its flags, and what it has worked out so far.
@@ -44,6 +45,8 @@ type submission struct {
 	// old is the job whose state the new one takes, if it is known.
 	old  *fsqlc.Job
 	diff *plandiff.Diff
+	// movedPaths are the job's relative paths that the old job has as absolute ones.
+	movedPaths map[string]string
 }
 
 func (a *app) submitCommand() *cobra.Command {
@@ -110,6 +113,7 @@ func (s *submission) submit(ctx context.Context, path string) (err error) {
 	if err != nil {
 		return err
 	}
+	replacePaths(resolved, s.movedPaths)
 	for i, n := range resolved.Nodes {
 		n.ID, n.Unrevised = s.job.Plan.Nodes[i].ID, s.job.Plan.Nodes[i].Unrevised
 	}
@@ -192,10 +196,12 @@ func isPrivate(gateway string) bool {
 // takeOverIDs numbers the plan after the one whose state it gets, and refuses a loss that has no
 // waiver. It reports whether there is one that has.
 func (s *submission) takeOverIDs(ctx context.Context, title string) (dropsState bool, err error) {
-	old, err := s.oldPlan(ctx)
+	old, err := s.oldPlan(ctx, title)
 	if err != nil || old == nil {
 		return false, err
 	}
+	s.movedPaths = movedPaths(s.job.Plan, old.Plan)
+	replacePaths(s.job.Plan, s.movedPaths)
 	if s.old, s.diff = old, plandiff.Compare(old.Plan, s.job.Plan); s.diff.Migrates() {
 		if err := s.reachSavepoints(ctx); err != nil {
 			s.notef("This edit needs its state migrated, which cannot be done from here: %v\n"+
@@ -216,7 +222,7 @@ func (s *submission) takeOverIDs(ctx context.Context, title string) (dropsState 
 }
 
 // oldPlan returns the plan that made the state to start from, or nil where there is none to compare with.
-func (s *submission) oldPlan(ctx context.Context) (*fsqlc.Job, error) {
+func (s *submission) oldPlan(ctx context.Context, path string) (*fsqlc.Job, error) {
 	var old submit.Job
 	var err error
 	switch {
@@ -239,6 +245,12 @@ func (s *submission) oldPlan(ctx context.Context) (*fsqlc.Job, error) {
 			return nil, fmt.Errorf("%w; give that plan with --baseline", err)
 		}
 		return s.session.ReadPlan(source.NewFile("the plan of job "+old.ID, text))
+	}
+	switch files, stored := s.storedPlan(); {
+	case stored != "" && vfs.Absolute(stored) == vfs.Absolute(path):
+		// The savepoint was written for this very plan.
+	case stored != "":
+		return s.storedJob(files, filepath.Dir(stored))
 	case s.replace != "" || s.from != "" && s.job.Logical != nil:
 		return nil, errors.New("the old job's plan is not known, so its state cannot be matched: give the plan that it ran with --baseline. " +
 			"A job that was started from bare SQL has no stable ids")

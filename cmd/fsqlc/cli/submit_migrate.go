@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -66,4 +67,20 @@ func (s *submission) migrateState(ctx context.Context) (string, error) {
 		err = old.Migrate(ctx, flinkstate.Target{Files: files, Folder: folder, Plan: s.job.Plan, Diff: s.diff, Now: now})
 	}
 	return location, err
+}
+
+// storedPlan returns the path of the plan that migrate left in the savepoint to start from, or "" where none is seen from here.
+func (s *submission) storedPlan() (vfs.FS, string) {
+	if s.replace != "" || s.from == "" {
+		return nil, ""
+	}
+	files, stopped, err := s.locate(s.from)
+	if err != nil {
+		return nil, ""
+	}
+	stored := filepath.Join(strings.TrimSuffix(stopped, savepoint.MetadataFile), flinkstate.PlanFile)
+	if _, err := files.Stat(stored); err != nil {
+		return nil, ""
+	}
+	return files, stored
 }

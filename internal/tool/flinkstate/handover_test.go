@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -171,5 +172,33 @@ func TestOnlyFlink23MaterializesInserts(t *testing.T) {
 		if got := len(must(savepoint.Open(vfs.Local(), folder)).Operators); got != want {
 			t.Errorf("the savepoint for Flink %v has %d operators", flink, got)
 		}
+	}
+}
+
+func TestAFileThatWasReplacedAfterTheStopIsStillToBeRead(t *testing.T) {
+	m := &mover{T: t, folder: t.TempDir(), queries: []string{"SELECT id FROM t"}}
+	path := filepath.Join(m.folder, "rows.json")
+	const row = `{"id": %d, "ts": "2024-03-01 10:00:00"}` + "\n"
+	check(t, os.WriteFile(path, fmt.Appendf(nil, row, 1), 0o644))
+	stopped := m.run("", 1)
+	for id, want := range map[int]int{1: 1, 2: 0} {
+		check(t, os.WriteFile(path, fmt.Appendf(nil, row, id), 0o644))
+		check(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
+		plan := m.job().Plan
+		state := must(runner.NewJob(plan, runner.Options{})).ReadState(must(runner.LoadCheckpoint(vfs.Local(), stopped)), nil)
+		if read := must(state[plan.Nodes[0].ID].Position()).Read; len(read) != want {
+			t.Errorf("with the row %d, these count as read: %v", id, read)
+		}
+	}
+}
+
+func TestARefusalHidesTheSecretInAPath(t *testing.T) {
+	m := &mover{T: t, folder: "/data/${TOKEN}", queries: []string{"SELECT id FROM t"}}
+	plan := m.job().Plan
+	scan := plan.Nodes[0]
+	state := handover.Job{scan.ID: {Refusal: handover.Refuse(scan, handover.PartlyRead("file:/data/correct-horse/rows.json"))}}
+	job := must(runner.NewJob(plan, runner.Options{Variables: map[string]string{"TOKEN": "correct-horse"}}))
+	if err := job.WriteSavepoint(t.Context(), t.TempDir(), state); err == nil || strings.Contains(err.Error(), "horse") || !strings.Contains(err.Error(), "rows.json") {
+		t.Error(err)
 	}
 }

@@ -38,7 +38,13 @@ func (s *fileSource) ExportPosition(snapshots [][]byte) (exported handover.Posit
 		return exported, connector.Failure(s.spec.Table, err)
 	}
 	for _, f := range files {
-		switch all := s.known[f.path]; {
+		all := s.known[f.path]
+		if all != nil && !all.untouched(f) {
+			if all, err = s.goOn(all, f); err != nil {
+				return exported, connector.Failure(s.spec.Table, err)
+			}
+		}
+		switch {
 		case !slices.ContainsFunc(all, func(p *piece) bool { return p.Done || p.Position != format.Position{} }):
 			if s.Bounded() {
 				exported.Unread = append(exported.Unread, handover.File{Location: s.location(f.path), Size: f.Size(), Modified: f.ModTime()})
