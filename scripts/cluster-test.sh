@@ -6,7 +6,8 @@
 set -euo pipefail
 
 FSQLC=${FSQLC:-$PWD/fsqlc}
-classpath=$(go tool flink classpath --flink "${1:-2.2}" --with gateway)
+FLINK=${1:-2.2}
+classpath=$(go tool flink classpath --flink "$FLINK" --with gateway)
 RPC_PORT=16123 REST_PORT=18081 GATEWAY_PORT=18093
 SECRET=correct-horse-battery
 dir=$(mktemp -d)
@@ -35,7 +36,7 @@ start() {
   pids+=($!)
 }
 
-cluster() { curl -fsS "http://127.0.0.1:$REST_PORT$1"; }
+cluster() { curl -fsS "http://127.0.0.1:$REST_PORT$1" "${@:2}"; }
 has_slots() { cluster /overview | grep -q '"taskmanagers":2'; }
 submit() { "$FSQLC" submit --gateway "http://127.0.0.1:$GATEWAY_PORT" "$@"; }
 
@@ -144,9 +145,63 @@ replace() {
   add_orders 60 99
   await "the totals of job $second" has_totals 89
   echo "ok: --replace with an added filter keeps the totals"
+  cluster "/jobs/$second?mode=cancel" -X PATCH >/dev/null
+}
+
+# moving AGGREGATES COLUMNS writes a job with a relative path. Each row that it prints ends in a customer's total.
+moving() {
+  echo "$(orders ", 'source.monitor-interval' = '200 ms'" | sed "s|$dir/||")
+    CREATE TABLE totals (customer INT, $2) WITH ('connector' = 'print', 'print-identifier' = 'moving');
+    INSERT INTO totals SELECT customer, $1 FROM orders GROUP BY customer;" >moving.sql
+}
+
+# has_moved holds when the two engines together have printed a row for each order once, and each customer's total.
+has_moved() {
+  local printed
+  printed=$(cat runner.log taskmanager?.log | grep '^moving.*> +')
+  [ "$(wc -l <<<"$printed")" = "$(cat orders/*.csv | wc -l)" ] || return 1
+  awk -F, '{ sum[$2] += $3 } END { for (c in sum) print "\\[" c ",.* " sum[c] "\\]" }' orders/*.csv |
+    while read -r row; do grep -q "$row" <<<"$printed" || return 1; done
+}
+
+# run_here FLAGS runs that job until it has caught up, and stops it.
+run_here() {
+  "$FSQLC" run moving.sql "$@" >>runner.log &
+  pids+=($!)
+  await "the runner's totals" has_moved
+  kill "${pids[-1]}" && wait "${pids[-1]}"
+  unset 'pids[-1]'
+}
+
+is_finished() { cluster "/jobs/$1/status" | grep -q FINISHED; }
+
+move() {
+  local first second
+  cd "$dir"
+  moving 'COUNT(*), SUM(amount)' 'n BIGINT, total BIGINT'
+  run_here --checkpoint-dir state --flink "$FLINK"
+  "$FSQLC" migrate state --to moving.sql --for flink -o moved --flink "$FLINK"
+  first=$(submit moved/plan.json --from "$PWD/moved" --steady 2s)
+  add_orders 101 130
+  await "the totals of job $first" has_moved
+  echo "ok: a job moves from the runner to Flink"
+
+  moving 'SUM(amount)' 'total BIGINT'
+  second=$(submit moving.sql --replace "$first" --steady 2s)
+  add_orders 131 160
+  await "the totals of job $second" has_moved
+  echo "ok: --replace migrates the state of a job that drops an aggregate"
+
+  cluster "/jobs/$second/stop" -H 'Content-Type: application/json' -d '{}' >/dev/null
+  await "job $second to stop" is_finished "$second"
+  "$FSQLC" migrate savepoints/savepoint-"${second:0:6}"-* --plan savepoints/migrated-*/plan.json --to moving.sql --for runner -o back --flink "$FLINK"
+  add_orders 161 190
+  run_here --from back --checkpoint-dir state-2 --flink "$FLINK"
+  echo "ok: it moves back to the runner"
 }
 
 start_cluster
 add_orders 0 59
 join_and_window
 replace
+move
