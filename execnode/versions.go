@@ -54,9 +54,6 @@ func (p *Plan) CheckNodes() error {
 	return nil
 }
 
-// RunningMeanRule names the optional rule that makes the operators of KeepsRunningMean.
-const RunningMeanRule = "keep-running-mean"
-
 // KeepsRunningMean reports an aggregate that has Flink 2.3's accumulator for a variance. Flink 2.3.0 cannot load it from a file.
 func KeepsRunningMean(operator Operator) bool {
 	aggregate, ok := operator.(interface{ calls() []relplan.AggCall })

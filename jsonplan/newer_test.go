@@ -2,7 +2,6 @@ package jsonplan_test
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 
 	"github.com/fsqlc/fsqlc"
@@ -68,9 +67,4 @@ func TestTheSecondDeltaJoinReadsAsTheFirst(t *testing.T) {
 	if _, err := jsonplan.Read(source.NewFile("plan.json", second(2)), function.Builtins()); !source.DiagnosticsOf(err).OnlyUnsupported() || err == nil {
 		t.Errorf("a chain of delta joins gives %v", err)
 	}
-}
-
-func TestFlinksNameOfTheRunningMeanIsRead(t *testing.T) {
-	ours := planFor23(t, "INSERT INTO totals SELECT order_id, VAR_POP(amount) FROM payments GROUP BY order_id")
-	expectToReadAs(t, strings.ReplaceAll(ours, `"$WELFORD_M2$1"`, `"$$WELFORD_M2$1$1"`), ours)
 }

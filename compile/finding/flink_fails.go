@@ -69,7 +69,7 @@ var failures = trapList{
 		},
 	},
 	{
-		what: "STDDEV or VAR in a plan file", wrong: "cannot load the plan", fix: "deploy the script, or compile it with --disable-rule " + execnode.RunningMeanRule,
+		what: "STDDEV or VAR in a plan file that Flink compiled", wrong: "cannot load the plan", fix: "have fsqlc compile the script",
 		flink: settings.Since23, operator: func(o *analysis.Operator) bool { return execnode.KeepsRunningMean(o.Node.Operator) },
 	},
 	{

@@ -20,7 +20,6 @@ import (
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
-	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/internal/tool/gateway/rest"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
@@ -149,10 +148,6 @@ func (s *submission) loadForCluster(path string) (*fsqlc.Session, *fsqlc.Script,
 		if named, err := project.Load(project.Find(filepath.Dir(path)), config); err == nil && named.Flink != 0 && named.Flink != config.Flink {
 			s.notef("The project names Flink %s, and the gateway runs %s, so a script is compiled for %s.", named.Flink, s.clusterFlink, config.Flink)
 		}
-	}
-	// A program of the user's own may lack the rule, and then has nothing to switch off.
-	if loadable, err := config.Rules.Disable(execnode.RunningMeanRule); err == nil {
-		config.Rules = loadable
 	}
 	return s.loadWith(config, path)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -196,7 +197,19 @@ func TestSubmitGoesByTheGatewaysVersion(t *testing.T) {
 	putFile(t, "variance.sql", versionTables+"INSERT INTO shown SELECT customer, VAR_POP(amount) FROM orders GROUP BY customer")
 	call(t, "", "submit", "variance.sql", "--gateway", m.url).expect(t, 0, "00000", "")
 	call(t, "", "compile", "variance.sql", "--flink", "2.3", "-o", "variance.json").expect(t, 0, "", "")
+	call(t, "", "submit", "variance.json", "--gateway", m.url).expect(t, 0, "00000", "")
+	putFile(t, "variance.json", runningMeanPlan)
 	call(t, "", "submit", "variance.json", "--gateway", m.url).expect(t, 1, "", "cannot load this plan's STDDEV or VAR")
 	m.version = "1.19.1"
 	m.submit(t, sumJob).expect(t, 3, "", "the oldest target is 1.20")
+}
+
+// runningMeanPlan is of the kind that Flink 2.3 writes for a variance.
+//
+//go:embed testdata/running_mean.json
+var runningMeanPlan string
+
+func TestAPlanWithARunningMeanRuns(t *testing.T) {
+	inRepository(t, map[string]string{"plan.json": runningMeanPlan, "orders.csv": "ann,1000000001\nann,1000000004\n"})
+	call(t, "", "run", "plan.json").expect(t, 0, "+U[ann, 2.25]", "")
 }

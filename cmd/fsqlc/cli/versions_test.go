@@ -125,12 +125,11 @@ func TestALookAheadNeedsNoCommittedVersion(t *testing.T) {
 		return call(t, "", append([]string{"diff", "--against", "HEAD", "job.sql", "--flink", "2.3"}, more...)...)
 	}
 	lookAhead().expect(t, 0, "", "--from-flink")
-	lookAhead("--from-flink", "2.2").expect(t, 1, "From Flink 2.2 to 2.3", "")
-	lookAhead("--from-flink", "2.2", "--disable-rule", "keep-running-mean").expect(t, 0, "compiled again, its state restores", "")
+	lookAhead("--from-flink", "2.2").expect(t, 0, "compiled again, its state restores", "")
 	lookAhead("--from-flink", "2.1").expect(t, 3, "", "the nearest target")
 	call(t, "", "diff", "job.sql", "job.sql", "--from-flink", "1.20").expect(t, 0, "From Flink 1.20 to 2.2", "")
 	putFile(t, "fsqlc.yaml", "flink: 1.20")
-	lookAhead().expect(t, 1, "From Flink 1.20 to 2.3", "")
+	lookAhead().expect(t, 0, "From Flink 1.20 to 2.3", "")
 }
 
 func TestAPlanIsRefusedForAnOlderTarget(t *testing.T) {

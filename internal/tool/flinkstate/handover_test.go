@@ -125,7 +125,6 @@ func (m *mover) expectAsOneRun(rows int64) {
 
 func TestEveryKindOfStateComesBackFromFlinksFormat(t *testing.T) {
 	for _, flink := range []settings.FlinkVersion{settings.Flink120, settings.Flink23} {
-		// Flink 2.3 cannot load a plan with a variance.
 		m := &mover{T: t, flink: flink, folder: t.TempDir(), queries: append(movingQueries, "SELECT k, VAR_POP(CAST(x AS DOUBLE)) FROM t GROUP BY k")}
 		addRows(t, m.folder, 0, 38)
 		back := m.toRunner(m.toFlink(m.run("", 38)))

@@ -35,7 +35,7 @@ func CheckLoads(plan *execnode.Plan, flink settings.FlinkVersion) error {
 	for _, n := range plan.Nodes {
 		if execnode.KeepsRunningMean(n.Operator) {
 			return source.Errorf(n.Span, "flink-fails", "Flink %s cannot load this plan's STDDEV or VAR", flink).
-				WithHelp("submit the script, or compile it with --disable-rule %s", execnode.RunningMeanRule)
+				WithHelp("submit the script, or the plan that fsqlc compiles for it")
 		}
 	}
 	return plan.CheckLoads()

@@ -28,7 +28,7 @@ func Phases() []rule.Phase {
 		phase("push-projects", rule.TopDown,
 			MergeProjects, RemoveTrivialProject, RemoveUnusedJoin, RemoveUnusedCalls, PushProjectPastFilter, PushProjectPastJoin,
 			PushProjectPastMultiJoin, PushProjectPastUnion, PushProjectPastWindow, PushPastSnapshot,
-			RemoveInnerDistinct, RemoveRedundantAggregate, RemoveConstantKeys, KeepRunningMean, ReduceAggregates),
+			RemoveInnerDistinct, RemoveRedundantAggregate, RemoveConstantKeys, ReduceAggregates),
 		phase("narrow-sources", rule.TopDown, PushProjectPastWatermark, PushProjectIntoScan),
 		phase("place-projects", rule.BottomUp,
 			RemoveJoinUnderDistinct, AbsorbReordering, PushSortPastProject, MergeProjects, PushLimitIntoScan),

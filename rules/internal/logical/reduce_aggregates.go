@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
-	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
-	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/rules/rule"
@@ -18,25 +16,11 @@ var ReduceAggregates = rule.Rule{
 	Name: "reduce-aggregates",
 	Doc: "Computes STDDEV and VARIANCE from simpler aggregates. It does the same for AVG and SUM where the calls then " +
 		"share enough to be fewer.",
-	Apply: rule.On(func(_ *rule.Context, node relplan.Node) relplan.Node { return reduceAggregates(node, false) }),
+	Apply: rule.On(reduceAggregates),
 }
 
-// KeepRunningMean comes before ReduceAggregates, which would take a sum of squares.
-var KeepRunningMean = rule.Rule{
-	Name: execnode.RunningMeanRule,
-	Doc: "Computes STDDEV and VARIANCE from a running mean, by Welford's method. Flink 2.3.0 plans them so, and cannot load " +
-		"such a plan from a file. Without the rule they keep the sums, and the state, of earlier versions.",
-	Optional: true,
-	Flink:    settings.Since23,
-	Apply: rule.On(func(_ *rule.Context, node relplan.Node) relplan.Node {
-		if g, ok := groupingOf(node); !ok || !slices.ContainsFunc(g.calls, isSpread) {
-			return nil
-		}
-		return reduceAggregates(node, true)
-	}),
-}
-
-func reduceAggregates(node relplan.Node, runningMean bool) relplan.Node {
+// Flink 2.3 computes a variance from a running mean, but cannot load a plan that does. So every target gets the sums.
+func reduceAggregates(_ *rule.Context, node relplan.Node) relplan.Node {
 	g, ok := groupingOf(node)
 	reducible := func(call relplan.AggCall) bool {
 		return call.Function == function.Avg || call.Function == function.Sum || isSpread(call)
@@ -45,9 +29,9 @@ func reduceAggregates(node relplan.Node, runningMean bool) relplan.Node {
 		return nil
 	}
 	// One round turns AVG into SUM and COUNT. The next turns that SUM into $SUM0, which others may share.
-	first := reduce(g, runningMean)
+	first := reduce(g)
 	once, _ := groupingOf(first.aggregate)
-	second := reduce(once, runningMean)
+	second := reduce(once)
 	switch fewest := min(len(g.calls), len(first.calls)); {
 	case len(second.calls) < len(first.calls) && (len(second.calls) < fewest || slices.ContainsFunc(g.calls, isSpread)):
 		return conform(conform(second.aggregate, second.output, once.Schema(), g.Span()), first.output, g.Schema(), g.Span())
@@ -88,14 +72,12 @@ type callKey struct {
 	distinct, approximate, ignoreNulls bool
 }
 
-func reduce(g grouping, runningMean bool) *reduction {
+func reduce(g grouping) *reduction {
 	r := &reduction{of: g, places: map[callKey]int{}, output: refs(g.Schema(), rex.Ordinals(0, len(g.keys)))}
 	for _, call := range g.calls {
 		switch {
 		case picksKey(g, call):
 			r.output = append(r.output, r.output[slices.Index(g.keys, call.Args[0])])
-		case isSpread(call) && runningMean:
-			r.output = append(r.output, r.spread(call, r.part(function.WelfordM2, call, "", call.Args[0])))
 		case isSpread(call):
 			r.output = append(r.output, r.spread(call, r.deviations(call)))
 		case call.Function == function.Sum:

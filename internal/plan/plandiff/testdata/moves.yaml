@@ -27,7 +27,6 @@ jobs:
     sql: SET 'table.exec.state.ttl' = '1 d'; INSERT INTO a SELECT customer, total FROM totals
   - name: variance
     sql: INSERT INTO a SELECT customer, CAST(VAR_POP(CAST(amount AS DOUBLE)) AS BIGINT) FROM orders GROUP BY customer
-    loses: "2.3"
   - name: split aggregate in mini-batches
     sql: |
       SET 'table.exec.mini-batch.enabled' = 'true'; SET 'table.exec.mini-batch.size' = '7'; SET 'table.exec.mini-batch.allow-latency' = '1 s';
@@ -159,7 +158,6 @@ jobs:
       INSERT INTO keyed SELECT customer, MOD(total, 3) FROM totals
   - name: variance in a window
     sql: INSERT INTO a SELECT customer, CAST(VAR_POP(CAST(amount AS DOUBLE)) AS BIGINT) FROM windows GROUP BY customer, window_start, window_end
-    loses: "2.3"
   - name: files
     sql: |
       CREATE TABLE copied (id BIGINT) WITH ('connector' = 'filesystem', 'path' = '${ORDERS}-copied', 'format' = 'csv');

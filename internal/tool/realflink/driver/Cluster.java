@@ -31,6 +31,7 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.table.api.TableResult;
 
 /**
@@ -114,25 +115,26 @@ public final class Cluster implements PipelineExecutorServiceLoader, PipelineExe
 
     @Override
     public CompletableFuture<JobClient> execute(Pipeline pipeline, Configuration config, ClassLoader loader) throws Exception {
-        JobGraph graph = ((StreamGraph) pipeline).getJobGraph(loader, new JobID());
-        if (restore != null) {
+        var streams = (StreamGraph) pipeline;
+        Method adaptive = adaptiveSubmission(streams);
+        // A stream graph gives only one job graph, so the scheduler of an adaptive job has to be the one that asks.
+        JobGraph graph = adaptive == null ? streams.getJobGraph(loader, new JobID()) : null;
+        if (graph != null && restore != null) {
             graph.setSavepointRestoreSettings(restore);
         }
-        prepare(config.toMap(), Math.max(2, graph.getMaximumParallelism()));
+        prepare(config.toMap(), streams.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).reduce(2, Math::max));
         SOURCE_ROWS.clear();
-        return submit((StreamGraph) pipeline, graph).thenApply(submitted ->
+        @SuppressWarnings("unchecked")
+        var submission = graph != null ? cluster.submitJob(graph) : (CompletableFuture<JobSubmissionResult>) adaptive.invoke(cluster, streams);
+        return submission.thenApply(submitted ->
                 new MiniClusterJobClient(submitted.getJobID(), cluster, loader, MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
     }
 
     /** Flink 2 adapts a batch job as it runs, for which it needs the stream graph. Flink 1.20 has no method that takes one. */
-    @SuppressWarnings("unchecked")
-    private CompletableFuture<JobSubmissionResult> submit(StreamGraph streams, JobGraph job) throws Exception {
-        for (Method method : MiniCluster.class.getMethods()) {
-            if (job.isDynamic() && method.getName().equals("submitJob") && method.getParameterTypes()[0].isInstance(streams)) {
-                return (CompletableFuture<JobSubmissionResult>) method.invoke(cluster, streams);
-            }
-        }
-        return cluster.submitJob(job);
+    private static Method adaptiveSubmission(StreamGraph streams) {
+        return Stream.of(MiniCluster.class.getMethods())
+                .filter(method -> streams.isDynamic() && method.getName().equals("submitJob") && method.getParameterTypes()[0].isInstance(streams))
+                .findAny().orElse(null);
     }
 
     private void prepare(Map<String, String> settings, int neededSlots) throws Exception {

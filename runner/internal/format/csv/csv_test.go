@@ -39,6 +39,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{Name: "byte-order mark and spaces", Columns: stock, Content: "\uFEFF 1,a, 2 \r\n", Want: clean},
 		{Name: "carriage returns", Columns: stock, Content: "1,a,2\r1,a,2\r", Want: clean + "\n" + clean},
 		{Name: "header", Columns: stock, Content: "id,name,qty\n1,a,2\n", Want: clean, Warning: "header"},
+		{Name: "data that repeats most names", Columns: "a STRING, n INT, b STRING", Content: "a,1,b\n", Want: "+I[a, 1, b]"},
 		{Name: "header in another order", Columns: stock, Content: "\" Qty\",spare,ID,Name\n2,x,1,a\n", Want: clean, Warning: "header"},
 		{Name: "space after each comma", Columns: stock, Content: "id, name, qty\n1, \"a\", 2\n1,a,2\n", Want: clean + "\n" + clean, Warning: "header"},
 		{Name: "title", Columns: stock, Content: "Stock,,\n\nMarch\nid,name,qty\n1,a,2\n", Want: clean, Warning: "title"},

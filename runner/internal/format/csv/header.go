@@ -117,14 +117,18 @@ func (d *decoder) findColumns(labels []string) (cellOf []int, missing []string) 
 	return cellOf, missing
 }
 
-// readHeader takes labels as the header if they name most of the columns.
+func isNumber(label string) bool {
+	return label != "" && strings.Trim(label, "0123456789.") == ""
+}
+
+// readHeader takes labels as the header if they name all the columns, or most and hold no number.
 func (d *decoder) readHeader(labels []string) (isHeader bool, _ *format.DataError) {
 	cellOf, missing := d.findColumns(labels)
 	if len(missing) == 0 {
 		d.mapCells(cellOf, len(labels))
 		return true, nil
 	}
-	if 2*len(missing) >= len(d.names) {
+	if 2*len(missing) >= len(d.names) || slices.ContainsFunc(labels, isNumber) {
 		return false, nil
 	}
 	inOrder := len(labels) == len(d.names)
