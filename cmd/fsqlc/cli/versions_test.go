@@ -39,16 +39,12 @@ func TestAnOptionNeedsItsVersion(t *testing.T) {
 }
 
 func TestFlinksFaultsAreFoundForTheirVersions(t *testing.T) {
-	for query, flink := range map[string]string{
-		"SELECT customer, VAR_POP(amount) FROM orders GROUP BY customer":                          "2.3",
-		"SELECT CAST(FLOOR(TO_TIMESTAMP_LTZ(amount, 3) TO MINUTE) AS STRING), amount FROM orders": "1.20",
-	} {
-		job := versionTables + "INSERT INTO shown " + query
-		call(t, job, "check", "-", "--flink", flink).expect(t, 0, "warning[flink-fails]", "")
-		if found := call(t, job, "check", "-").stdout; strings.Contains(found, "flink-fails") {
-			t.Errorf("on the default target: %s", found)
-		}
+	job := versionTables + "INSERT INTO shown SELECT CAST(FLOOR(TO_TIMESTAMP_LTZ(amount, 3) TO MINUTE) AS STRING), amount FROM orders"
+	call(t, job, "check", "-", "--flink", "1.20").expect(t, 0, "warning[flink-fails]", "")
+	if found := call(t, job, "check", "-").stdout; strings.Contains(found, "flink-fails") {
+		t.Errorf("on the default target: %s", found)
 	}
+	call(t, runningMeanPlan, "check", "-").expect(t, 0, "cannot load the plan", "")
 }
 
 func TestABatchJobFor120RunsButHasNoPlanFile(t *testing.T) {

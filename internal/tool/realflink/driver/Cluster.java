@@ -124,6 +124,9 @@ public final class Cluster implements PipelineExecutorServiceLoader, PipelineExe
         }
         prepare(config.toMap(), streams.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).reduce(2, Math::max));
         SOURCE_ROWS.clear();
+        if (adaptive != null) {
+            StreamGraph.class.getMethod("setJobId", JobID.class).invoke(streams, new JobID());
+        }
         @SuppressWarnings("unchecked")
         var submission = graph != null ? cluster.submitJob(graph) : (CompletableFuture<JobSubmissionResult>) adaptive.invoke(cluster, streams);
         return submission.thenApply(submitted ->
