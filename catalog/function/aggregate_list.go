@@ -23,7 +23,7 @@ var (
 				values := linkedList(call.value())
 				return javaObject("ArrayAggFunction$ArrayAggAccumulator", field("list", values), field("retractList", values))
 			},
-			Merges: true, SeesNulls: true, Bind: bindArrayAgg,
+			Merges: true, SeesNulls: true, Bind: bindArrayAgg, Translate: translateArrayAgg,
 		},
 	}
 	Collect = &Definition{
@@ -108,6 +108,10 @@ func (a *arrayAgg) Result(group Group, out *vec.Vector, row int) {
 		out.SetNull(row)
 		return
 	}
+	a.list(group, out, row)
+}
+
+func (a *arrayAgg) list(group Group, out *vec.Vector, row int) {
 	elements := out.Children[0]
 	start := elements.Len()
 	for entry := a.First(group); entry != 0; entry = a.Next(entry) {

@@ -13,7 +13,7 @@ import (
 // Translation turns a group of a kernel into Flink's accumulator, and back.
 //
 // The fields are the columns of the call's Layout or, where that is one object, its fields. Each has one row.
-// ViewOf gives the contents of one that is a view.
+// ViewOf gives the contents of one that is a view, and a linked list is an array, as in Unpacked.
 type Translation struct {
 	// Export writes fields that are unwritten.
 	Export func(group Group, fields []*vec.Vector) error
@@ -26,6 +26,19 @@ func ViewOf(field *vec.Vector) []*vec.Vector { return field.Children[0].Children
 
 // IsView reports whether Flink keeps a field of an accumulator in a state of its own.
 func IsView(t types.Type) bool { return t.Class == MapViewClass || t.Class == ListViewClass }
+
+// Unpacked returns the type of accumulators with an array in the place of each linked list.
+func Unpacked(t types.Type) types.Type {
+	if t.Class == LinkedListClass {
+		return t.Fields[0].Type
+	} else if t.IsComposite() {
+		t.Fields = slices.Clone(t.Fields)
+		for i := range t.Fields {
+			t.Fields[i].Type = Unpacked(t.Fields[i].Type)
+		}
+	}
+	return t
+}
 
 var errOverflowed = errors.New("a sum of DECIMALs that is too large for its type")
 
@@ -224,6 +237,23 @@ func translateSingleValue(_ AggregateCall, kernel Aggregator) Translation {
 		Import: func(group Group, fields []*vec.Vector) {
 			if fields[1].Ints[0] > 0 {
 				rows.Update(group, fields[:1], 0, 1)
+			}
+		},
+	}
+}
+
+// translateArrayAgg leaves out the second list, of values that were taken back and never added, which no result depends on.
+func translateArrayAgg(_ AggregateCall, kernel Aggregator) Translation {
+	a := kernel.(*arrayAgg)
+	return Translation{
+		Export: func(group Group, fields []*vec.Vector) error {
+			a.list(group, fields[0], 0)
+			fields[1].EndList(0, fields[1].Children[0].Len())
+			return nil
+		},
+		Import: func(group Group, fields []*vec.Vector) {
+			for value, end := fields[0].List(0); value < end; value++ {
+				a.Update(group, fields[0].Children, value, 1)
 			}
 		},
 	}

@@ -175,10 +175,10 @@ func TestOnlyAStoppedJobMovesToFlink(t *testing.T) {
 	t.Chdir(t.TempDir())
 	overwrite(t, "in.csv", "a,1\na,2\n")
 	overwrite(t, "job.sql", `CREATE TABLE t (k STRING, v INT) WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv');
-CREATE TABLE o (k STRING, v ARRAY<INT>) WITH ('connector' = 'blackhole'); INSERT INTO o SELECT k, ARRAY_AGG(v) FROM t GROUP BY k`)
+CREATE TABLE o (k STRING, v STRING) WITH ('connector' = 'blackhole'); INSERT INTO o SELECT k, JSON_ARRAYAGG(v) FROM t GROUP BY k`)
 	call(t, "", "run", "job.sql", "--checkpoint-dir", "ck").expect(t, 0, "", "Finished")
 	call(t, "", "migrate", "ck", "--to", "job.sql", "-o", "new").expect(t, 1, "", "only a savepoint moves to Flink")
-	call(t, "", "state", "ck", "--query", "SELECT * FROM group_aggregate_3_acc_state").expect(t, 3, "", "it has the aggregate function ARRAY_AGG")
+	call(t, "", "state", "ck", "--query", "SELECT * FROM group_aggregate_4_acc_state").expect(t, 3, "", "moving GroupAggregate[")
 	call(t, "", "migrate", ".", "--to", "job.sql", "-o", "new").expect(t, 1, "", "is no savepoint")
 }
 
@@ -214,6 +214,17 @@ func TestSubmitComparesAJobWithThePlanInItsSavepoint(t *testing.T) {
 	submit("edited.json").expect(t, 1, "", "no job was stopped or started")
 	submit("job.sql").expect(t, 0, "000001", "the plan is unchanged")
 	if got := submit("moved/plan.json"); got.stdout != "000002\n" || got.stderr != "" {
+		t.Error(got)
+	}
+}
+
+func TestTheStateOfAnArrayAggIsQueried(t *testing.T) {
+	t.Chdir(t.TempDir())
+	overwrite(t, "in.csv", "a,1\na,\na,2\n")
+	overwrite(t, "job.sql", `CREATE TABLE t (k STRING, v INT) WITH ('connector' = 'filesystem', 'path' = 'in.csv', 'format' = 'csv');
+CREATE TABLE o (k STRING, n BIGINT, vs ARRAY<INT>) WITH ('connector' = 'print'); INSERT INTO o SELECT k, COUNT(*) AS n, ARRAY_AGG(v) AS vs FROM t GROUP BY k`)
+	call(t, "", "run", "job.sql", "--checkpoint-dir", "ck").expect(t, 0, "+U[a, 3, [1, null, 2]]", "Finished")
+	if got := queried(t, "ck", "SELECT * FROM group_aggregate_3_acc_state"); !strings.Contains(got, "a,3,") {
 		t.Error(got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/execnode"
@@ -68,6 +69,8 @@ func typeOf(c execnode.Content) types.Type {
 		parts = append(parts, types.Field{Type: typeOf(part)})
 	}
 	switch c.Form {
+	case execnode.AccumulatorForm:
+		return function.Unpacked(c.Type)
 	case execnode.ListForm:
 		return types.Array(parts[0].Type)
 	case execnode.TupleForm:

@@ -1,7 +1,6 @@
 package serializer
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -50,14 +49,18 @@ func (s *Serializer) setParts(parts []*Serializer) {
 			s.Type = first
 		}
 	case TimerClass, rawClass:
-		s.Type = Opaque
+		s.Type, s.holdsLinkedList = Opaque, s.Class == rawClass && parts[0].Class == linkedListClass
 	default:
 		s.Type = patternTypes[s.Class]
 	}
 }
 
-// Decode reads a value into an unwritten row of a vector of the serializer's Type.
+// Decode reads a value into an unwritten row of a vector of the serializer's Type, in which an array may stand for a linked list.
 func (s *Serializer) Decode(in *wire.Reader, out *vec.Vector, row int) {
+	if s.holdsLinkedList {
+		s.decodeUnpacked(in.Bytes(), out, row)
+		return
+	}
 	var v binaryrow.Value
 	switch s.Class {
 	case booleanClass, byteClass:
@@ -145,19 +148,4 @@ func decodeList(length int, out *vec.Vector, row int, element func(i, at int)) {
 		element(i, start+i)
 	}
 	out.EndList(row, start)
-}
-
-func (s *Serializer) decodeLinkedList(in *wire.Reader, out *vec.Vector, row int) {
-	length := in.Int() & math.MaxInt32
-	var nulls []byte
-	if s.extended {
-		nulls = in.Take((length + 7) / 8)
-	}
-	decodeList(length, out, row, func(i, at int) {
-		if s.extended && nulls[i/8]<<(i%8)&0x80 != 0 {
-			out.Children[0].SetNull(at)
-		} else {
-			s.Parts[0].Decode(in, out.Children[0], at)
-		}
-	})
 }

@@ -20,6 +20,8 @@ func Obstacle(t types.Type, accumulates bool) error {
 	switch {
 	case accumulates && function.IsView(t):
 		return nil
+	case accumulates && t.Class == function.LinkedListClass:
+		return Obstacle(function.Unpacked(t), false)
 	case !IsScalar(t) && !t.IsCollection() && t.Kind != types.KindRow && (t.Kind != types.KindStructured || !accumulates):
 		return fmt.Errorf("values of the type %v", t)
 	}
@@ -42,7 +44,7 @@ func NewField(t types.Type) Field { return Dialect{}.field(t) }
 
 func (d Dialect) field(t types.Type) Field {
 	f := Field{Type: t, stream: javastream.Write(d.typeObject(t)), nested: d.Of(t)}
-	if function.IsView(t) {
+	if t.Kind == types.KindRaw {
 		f.Type = Opaque
 	}
 	return f
@@ -60,6 +62,8 @@ func (d Dialect) Of(t types.Type) *Serializer {
 		return NewRow(fields)
 	case function.IsView(t):
 		return newComposite(rawClass, 0, &Serializer{Class: nullClass, version: compositeVersion})
+	case t.Class == function.LinkedListClass:
+		return newComposite(rawClass, 0, newLinkedList(d.Of(function.Unpacked(t).Element())))
 	case t.Kind == types.KindArray:
 		s.Class, s.own = arrayClass, javastream.Write(d.typeObject(t.Element()), d.serializerObject(t.Element()))
 	case t.IsCollection():
@@ -104,8 +108,12 @@ func (d Dialect) typeObject(t types.Type) *javastream.Object {
 			Bool("isInstantiable", true).Member("attributes", "java.util.List", d.fieldList("StructuredType$StructuredAttribute", t)).
 			Text("className", t.Class).Enum("comparison", logicalPackage+"StructuredType$StructuredComparison", comparison).ClassName("implementationClass", t.Class)
 	case types.KindRaw:
-		null := javastream.New(flink+"table.dataview.NullSerializer", -5381596724707742625, nil)
-		return of("RawType", "RAW").ClassName("clazz", t.Class).Member("serializer", serializerClass, null)
+		contents := javastream.New(flink+"table.dataview.NullSerializer", -5381596724707742625, nil)
+		if t.Class == function.LinkedListClass {
+			contents = javastream.New(table+"LinkedListSerializer", 1, nil).Bool("hasNullMask", true).
+				Member("elementSerializer", serializerClass, d.serializerObject(function.Unpacked(t).Element()))
+		}
+		return of("RawType", "RAW").ClassName("clazz", t.Class).Member("serializer", serializerClass, contents)
 	}
 	o := of(s.class, s.root)
 	if s.precision != "" {

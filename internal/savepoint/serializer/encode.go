@@ -12,6 +12,9 @@ type Encoder func(out *wire.Writer, in *vec.Vector, row int)
 
 // NewEncoder returns one for vectors of a type, where the serializer is one that a Dialect made, without a TTL. use is that of its rows.
 func (s *Serializer) NewEncoder(t types.Type, use binaryrow.Use) Encoder {
+	if s.holdsLinkedList {
+		return s.unpackedEncoder(t, use)
+	}
 	switch s.Class {
 	case ExternalClass:
 		return s.Parts[0].NewEncoder(t, use)

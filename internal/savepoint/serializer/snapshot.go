@@ -80,6 +80,8 @@ type Serializer struct {
 	own []byte
 	// extended says that a linked list has null bits, or that the states of a pattern have a second time.
 	extended bool
+	// holdsLinkedList says that it is a linked list as a RAW value, or a row with one at any depth.
+	holdsLinkedList bool
 }
 
 // Field is a field of a row, as the row's snapshot describes it.
@@ -225,6 +227,7 @@ func NewRow(fields []Field) *Serializer {
 	s := &Serializer{Class: RowClass, version: compositeVersion, Fields: fields, Type: types.Row()}
 	for _, field := range fields {
 		s.Type.Fields = append(s.Type.Fields, types.Field{Type: field.Type})
+		s.holdsLinkedList = s.holdsLinkedList || field.nested.holdsLinkedList
 	}
 	return s
 }

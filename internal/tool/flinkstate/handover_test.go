@@ -64,6 +64,9 @@ var movingQueries = []string{
 	window("CUMULATE(INTERVAL '2' SECOND, INTERVAL '32' SECOND)"),
 	"SELECT x, TUMBLE_END(ts, INTERVAL '9' SECOND), SUM(id) FROM t GROUP BY x, TUMBLE(ts, INTERVAL '9' SECOND)",
 	"SELECT x, HOP_END(ts, INTERVAL '6' SECOND, INTERVAL '15' SECOND), SUM(id), COUNT(DISTINCT k) FROM t GROUP BY x, HOP(ts, INTERVAL '6' SECOND, INTERVAL '15' SECOND)",
+	"SELECT x, ARRAY_AGG(k), COUNT(DISTINCT k), ARRAY_AGG(d IGNORE NULLS), ARRAY_AGG(fine) FILTER (WHERE id > 30), ARRAY_AGG(ROW(n, ARRAY[k])), SUM(d) FROM t GROUP BY x",
+	"SELECT odd, CARDINALITY(ARRAY_AGG(x)), ARRAY_MAX(ARRAY_AGG(id)) FROM last GROUP BY odd",
+	"SELECT x, window_end, ARRAY_AGG(n) FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '20' SECOND)) GROUP BY x, window_start, window_end",
 }
 
 // mover takes a job from run to run, and gathers what it prints.
@@ -136,7 +139,7 @@ func TestEveryKindOfStateComesBackFromFlinksFormat(t *testing.T) {
 
 func TestWhatDoesNotMoveIsNamed(t *testing.T) {
 	for query, want := range map[string]string{
-		"SELECT k, ARRAY_AGG(id) FROM t GROUP BY k":                                 "it has the aggregate function ARRAY_AGG",
+		"SELECT k, JSON_ARRAYAGG(id) FROM t GROUP BY k":                             "moving GroupAggregate[",
 		"SELECT SUM(x) OVER (ORDER BY ts) FROM t":                                   "moving OverAggregate[",
 		"SELECT COUNT(*) FROM t GROUP BY SESSION(ts, INTERVAL '1' HOUR)":            "moving GroupWindowAggregate[",
 		"SELECT id FROM t UNION ALL VALUES (1)":                                     "moving Values[",

@@ -40,7 +40,7 @@ type Port struct {
 
 // NewPort returns the obstacle of a call that does not move.
 func (t *Table) NewPort(stores []execnode.Store) (*Port, error) {
-	p := &Port{table: t, declared: stores[0].Value.Accumulators, row: vec.New(stores[0].Value.Type)}
+	p := &Port{table: t, declared: stores[0].Value.Accumulators, row: vec.New(function.Unpacked(stores[0].Value.Type))}
 	columns := p.row.Children
 	for i, acc := range p.declared.Calls {
 		fields := columns[:len(acc.Columns)]
