@@ -118,6 +118,9 @@ func (s *Session) readPlan(file *source.File, inForce settings.Settings) (*Job, 
 		case (*table).Columns == nil:
 			job.Unchecked = source.Errorf(job.Span, "undefined-table", "the plan names the table %s but does not define it", (*table).ID).
 				WithHelp("Flink leaves temporary tables out of its plans: give the definition with --catalog")
+		default:
+			job.Unchecked = source.Errorf(job.Span, "undefined-table", "the plan has the columns of %s but not its options", (*table).ID).
+				WithHelp("give the table's definition with --catalog")
 		}
 	}
 	job.Secrets = s.extractSecrets(plan)

@@ -71,17 +71,20 @@ func results(scope Scope, calls []relplan.AggCall) []Origin {
 func (w Windowing) origins(properties ...relplan.NamedWindowProperty) []Origin {
 	origins := make([]Origin, len(properties))
 	for i, named := range properties {
-		origins[i] = Origin{Reads: []int{w.column()}, Window: &w.Window, Property: named.Property}
+		origins[i] = Origin{Reads: w.telling(), Window: &w.Window, Property: named.Property}
 	}
 	return origins
 }
 
-// column returns the input column that tells a row's window.
-func (w Windowing) column() int {
-	if w.Strategy == ByTimeAttribute {
-		return w.Time
+// telling returns the input column that tells a row's window, if one does.
+func (w Windowing) telling() []int {
+	switch {
+	case w.Strategy != ByTimeAttribute:
+		return []int{w.End}
+	case w.Time == ByClock:
+		return nil
 	}
-	return w.End
+	return []int{w.Time}
 }
 
 // ColumnsRead returns the columns that an expression reads: directly, as a table function's argument

@@ -36,8 +36,11 @@ func (w Windowing) Columns() []int {
 	if w.Strategy == ByAttachedWindow {
 		return []int{w.Start, w.End}
 	}
-	return []int{w.column()}
+	return w.telling()
 }
+
+// ByClock is the Time of a windowing that reads no column.
+const ByClock = -1
 
 const windowEnd = "the end of the window"
 

@@ -65,7 +65,7 @@ func (*LocalWindowAggregate) settings(*Site) []Setting { return timeZone() }
 func (*LocalWindowAggregate) changelog(s *Site) types.ChangelogMode { return s.passedOn() }
 
 func (op *LocalWindowAggregate) columns(s *Site) []Origin {
-	slice := Origin{Reads: []int{op.Windowing.column()}}
+	slice := Origin{Reads: op.Windowing.telling()}
 	return append(s.picked(op.Keys), slices.Repeat([]Origin{slice}, max(len(s.Output)-len(op.Keys), 0))...)
 }
 
@@ -101,7 +101,8 @@ func (op *GlobalWindowAggregate) states(*Site) []Kept {
 
 func (*GlobalWindowAggregate) flow(*Site) Flow { return Flow{Takes: TakesRetractions} }
 
-// GroupWindow is the window of a GroupWindowAggregate, over the input column Time.
+// GroupWindow is the window of a GroupWindowAggregate, over the input column Time. In processing time
+// the input need not have that column, and in event time the column need not be an attribute any more.
 type GroupWindow struct {
 	Window    relplan.Window
 	Time      int
@@ -110,6 +111,9 @@ type GroupWindow struct {
 
 // Windowing returns the window in the form that the other window operators have.
 func (w GroupWindow) Windowing() Windowing {
+	if w.TimeField.Type.TimeAttribute == types.Proctime {
+		w.Time = ByClock
+	}
 	return Windowing{Strategy: ByTimeAttribute, Window: w.Window, Time: w.Time, TimeType: w.TimeField.Type}
 }
 
@@ -123,7 +127,9 @@ type GroupWindowAggregate struct {
 func (op *GroupWindowAggregate) check(c *checker) {
 	in := c.input()
 	c.window(in, op.Window.Window)
-	c.timeColumn(in, op.Window.Time)
+	if op.Window.TimeField.Type.TimeAttribute != types.Proctime {
+		c.timeColumn(in, op.Window.Time)
+	}
 	c.outputThen(c.aggregation(op.Aggregation, in, in), len(op.Properties))
 }
 

@@ -93,6 +93,3 @@ func Schemas(nodes []Node) []types.Schema {
 	}
 	return schemas
 }
-
-// MultiJoinHint names the tables whose joins are to become a MultiJoin.
-const MultiJoinHint = "MULTI_JOIN"

@@ -65,5 +65,7 @@ type GroupWindowAggregate struct {
 	Calls      []AggCall
 	Window     Window
 	TimeColumn int
-	Properties []NamedWindowProperty
+	// FormerAttribute is what the time column was, where a key or a call has made it an ordinary timestamp.
+	FormerAttribute types.TimeAttribute
+	Properties      []NamedWindowProperty
 }

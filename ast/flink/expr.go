@@ -213,6 +213,8 @@ func (p *parser) startsExpr(ahead int) bool {
 	case "(", "+", "-", "?", "NOT", "NULL", "TRUE", "FALSE", "UNKNOWN", "CASE", "EXISTS", "INTERVAL", "ARRAY", "ROW",
 		"MULTISET", "RUNNING":
 		return true
+	case "DECIMAL":
+		return p.peek(ahead+1).kind == stringLiteral
 	}
 	return t.kind >= word && t.kind <= numberLiteral && t.class != reservedWord
 }

@@ -19,6 +19,8 @@ var (
 	escapedString = settings.Feature{
 		Name: "strings with escapes, E'...'", Since: settings.Flink22, Instead: `write U&'...', in which a tab is \0009`,
 	}
+	singularValues  = settings.Feature{Name: "VALUE for VALUES", Since: settings.Flink22, Instead: "write VALUES"}
+	decimalInQuotes = settings.Feature{Name: "DECIMAL '...'", Since: settings.Flink22, Instead: "write the number alone"}
 	withOrdinality  = settings.Feature{Name: "UNNEST WITH ORDINALITY", Since: settings.Flink22}
 	explainTableAs  = settings.Feature{Name: "EXPLAIN of CREATE TABLE AS", Since: settings.Flink22, Instead: "explain the query alone"}
 	explainExecute  = settings.Feature{Name: "EXPLAIN EXECUTE", Since: settings.Flink22, Instead: "leave out EXECUTE"}

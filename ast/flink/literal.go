@@ -2,9 +2,12 @@ package flink
 
 import (
 	"encoding/hex"
+	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/fsqlc/fsqlc/ast"
@@ -31,6 +34,11 @@ func (p *parser) literal() *ast.Literal {
 	case p.atAny("DATE", "TIME", "TIMESTAMP") && p.peek(1).kind == stringLiteral:
 		kind = datetimeLiterals[p.next().key]
 		value = p.text().Value
+	case p.at("DECIMAL") && p.peek(1).kind == stringLiteral:
+		p.require(decimalInQuotes, p.here())
+		p.next()
+		value = p.plainDigits(p.text())
+		kind = numberKind(value)
 	case p.at("TIMESTAMP", "WITH"):
 		p.require(instantLiteral, p.here())
 		p.expect("TIMESTAMP", "WITH", "LOCAL", "TIME", "ZONE")
@@ -42,6 +50,28 @@ func (p *parser) literal() *ast.Literal {
 }
 
 var datetimeLiterals = map[string]ast.LiteralKind{"DATE": ast.DateLiteral, "TIME": ast.TimeLiteral, "TIMESTAMP": ast.TimestampLiteral}
+
+var quotedNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[+-]?\d{0,99}(?:\.(\d{0,99}))?(?:[eE]([+-]?\d{1,2}))?$`)
+})
+
+// plainDigits writes the number of DECIMAL '...' as a plain literal of the same type.
+func (p *parser) plainDigits(text ast.Text) string {
+	written := strings.TrimSpace(text.Value)
+	if parts := quotedNumber().FindStringSubmatch(written); parts != nil {
+		if number, ok := new(big.Rat).SetString(written); ok {
+			exponent, _ := strconv.Atoi(parts[2])
+			scale := max(len(parts[1])-exponent, 0)
+			if scale > 0 && number.Sign() < 0 {
+				// Flink counts the sign as a digit.
+				return "-0" + number.Neg(number).FloatString(scale)
+			}
+			return number.FloatString(scale)
+		}
+	}
+	p.fail(source.Errorf(text.Span(), codeBadLiteral, "'%s' is not a DECIMAL", text.Value))
+	return ""
+}
 
 func numberKind(text string) ast.LiteralKind {
 	switch {

@@ -7,7 +7,8 @@ import (
 
 func (p *parser) startsQuery(ahead int) bool {
 	key := p.peek(ahead).key
-	return key == "SELECT" || key == "WITH" || key == "VALUES" || key == "TABLE"
+	return key == "SELECT" || key == "WITH" || key == "VALUES" || key == "TABLE" ||
+		key == "VALUE" && (p.peek(ahead+1).key == "(" || p.peek(ahead+1).key == "ROW")
 }
 
 func (p *parser) query() ast.Query {
@@ -138,7 +139,11 @@ func (p *parser) queryPrimary() ast.Query {
 		return p.selectQuery()
 	case p.at("("):
 		return p.parenthesizedQuery()
-	case p.acceptAny("VALUES", "VALUE") != "":
+	case p.atAny("VALUES", "VALUE"):
+		if p.at("VALUE") {
+			p.require(singularValues, p.here())
+		}
+		p.next()
 		rows := list(p, p.valuesRow)
 		return &ast.Values{Loc: p.since(mark), Rows: rows}
 	case !p.accept("TABLE"):

@@ -40,7 +40,7 @@ var (
 
 func clockFunctions() []*Definition {
 	rowTimestamp := clock("CURRENT_ROW_TIMESTAMP", SyntaxFunction, instantType, "The instant at which the row is computed.", "> '2020-01-01'")
-	rowTimestamp.Bind = bindClock
+	rowTimestamp.Bind, rowTimestamp.OnceARow = bindClock, false
 	return []*Definition{
 		clock("CURRENT_DATE", SyntaxFunctionID, types.Date, "Today, in the session's time zone.", "> DATE '2020-01-01'"),
 		clock("CURRENT_TIME", SyntaxFunctionID, types.Time(0), "The time of day, in the session's time zone.", ">= TIME '00:00:00'"),
@@ -55,7 +55,7 @@ func clockFunctions() []*Definition {
 // clock defines a function that reads the clock. Flink takes a precision, and ignores it.
 func clock(name string, syntax Syntax, t types.Type, doc, truth string) *Definition {
 	d := &Definition{
-		Name: name, Syntax: syntax, Volatile: true, Signature: "precision INTEGER?", Returns: exactly(t.AsNotNull()),
+		Name: name, Syntax: syntax, Volatile: true, OnceARow: true, Signature: "precision INTEGER?", Returns: exactly(t.AsNotNull()),
 		Bind: bindQueryClock, Usage: name, Doc: doc,
 	}
 	if syntax == SyntaxFunction {

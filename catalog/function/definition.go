@@ -74,6 +74,8 @@ type Definition struct {
 
 	// Volatile says that two calls with the same arguments may differ, so none is folded or merged.
 	Volatile bool
+	// OnceARow marks a volatile function whose calls agree within one row.
+	OnceARow bool
 	// SeesNulls says that the kernel handles NULL arguments. Otherwise any of them makes the result
 	// NULL, and the kernel is not given that row.
 	SeesNulls bool

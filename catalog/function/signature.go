@@ -37,7 +37,7 @@ var families = map[string]family{
 	"CLAUSE":    {has: func(types.Type) bool { return true }},
 	"BOOLEAN":   {kindIs(types.KindBoolean), types.Boolean},
 	"INT":       {kindIs(types.KindTinyInt, types.KindSmallInt, types.KindInt), types.Int},
-	"INTEGER":   {types.Type.IsInteger, types.Int},
+	"INTEGER":   {types.Type.IsInteger, types.TinyInt},
 	"EXACT":     {types.Type.IsExactNumeric, types.Int},
 	"NUMERIC":   {types.Type.IsNumeric, types.Int},
 	"STRING":    {types.Type.IsText, types.VarChar(1)},

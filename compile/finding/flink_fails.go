@@ -140,7 +140,7 @@ func timesByPaddedColumn(o *analysis.Operator) bool {
 	case *execnode.WindowAggregate:
 		index = windowedColumn(op.Windowing)
 	case *execnode.GroupWindowAggregate:
-		index = op.Window.Time
+		index = op.Window.Windowing().Time
 	case *execnode.OverAggregate:
 		index = op.Spec.Groups[0].Order[0].Index
 	case *execnode.Match:

@@ -38,7 +38,6 @@ var literalSecret = Kind{
 }
 
 func optionsOf(node ast.Node) ast.Options {
-	var hints []ast.Hint
 	switch n := node.(type) {
 	case *ast.CreateTable:
 		return n.Options
@@ -52,13 +51,11 @@ func optionsOf(node ast.Node) ast.Options {
 		if n.Option != nil {
 			return ast.Options{*n.Option}
 		}
-	case *ast.Insert:
-		hints = n.Hints
-	case *ast.TableName:
-		hints = n.Hints
+	case *ast.Select:
+		return nil // Its hints name tables.
 	}
 	var options ast.Options
-	for _, hint := range hints {
+	for _, hint := range hintsOf(node) {
 		options = append(options, hint.Options...)
 	}
 	return options

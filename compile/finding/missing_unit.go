@@ -8,6 +8,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/internal/specs"
+	"github.com/fsqlc/fsqlc/relplan"
 )
 
 // usualSteps has, for durations that are seldom short, the step of which a number that is meant as milliseconds is a multiple.
@@ -42,7 +43,7 @@ var missingUnit = Kind{
 			}
 			for _, hint := range query.Hints {
 				for _, option := range hint.Options {
-					if hint.Name == "STATE_TTL" {
+					if hint.Name == relplan.StateTTLHint {
 						report(option.Value, usualSteps[settings.StateTTL.Name])
 					}
 				}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/relplan"
 )
 
 const blankName = "a name that is only spaces"
@@ -36,6 +37,11 @@ func reportRefusedStatements(p *TextPass) {
 		}
 	}
 	for _, node := range p.Nodes {
+		for _, hint := range hintsOf(node) {
+			if !slices.Contains(relplan.HintNames(), hint.Name) {
+				refuse(hint, "a hint that it does not know", "correct its name, or delete it")
+			}
+		}
 		for _, name := range namesGivenBy(node) {
 			if name.Name != "" && isBlank(name.Name) {
 				refuse(name, blankName, "rename it")
@@ -69,6 +75,18 @@ func reportRefusedStatements(p *TextPass) {
 			}
 		}
 	}
+}
+
+func hintsOf(node ast.Node) []ast.Hint {
+	switch n := node.(type) {
+	case *ast.Select:
+		return n.Hints
+	case *ast.TableName:
+		return n.Hints
+	case *ast.Insert:
+		return n.Hints
+	}
+	return nil
 }
 
 // namesGivenBy returns an alias, or the names that a definition gives.

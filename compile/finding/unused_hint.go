@@ -39,11 +39,11 @@ var unusedHint = Kind{
 
 func whyUnused(p *JobPass, hint relplan.Hint) string {
 	switch hint.Name {
-	case "STATE_TTL":
+	case relplan.StateTTLHint:
 		if !slices.ContainsFunc(p.Operators, func(o *analysis.Operator) bool { return obeys(o, hint) }) {
 			return "it applies only to a regular join or an aggregate without windows, in streaming mode"
 		}
-	case "LOOKUP":
+	case relplan.LookupHint:
 		if !slices.ContainsFunc(p.Operators, func(o *analysis.Operator) bool { _, ok := o.Node.Operator.(*execnode.LookupJoin); return ok }) {
 			return "it applies only to a lookup join"
 		}

@@ -82,6 +82,10 @@ var wrongQueries = []trap{
 		}),
 	},
 	{
+		what: "JSON_OBJECTAGG with one column as key and value", wrong: "puts quotes inside the key",
+		fix: "write the key as key || ''", planAvoids: true, node: at(keysByEncodedValue),
+	},
+	{
 		what: "a filter on the versions of a temporal join", wrong: "may join a version that was replaced",
 		fix: "filter after the join", planAvoids: true, node: at(filtersVersions),
 	},
@@ -197,6 +201,14 @@ func filtersSessions(n *relplan.Aggregate) bool {
 	sessions, ok := filter.Input.(*relplan.WindowTableFunction)
 	return ok && sessions.Window.Kind == relplan.Session && slices.ContainsFunc(rex.Inputs(filter.Condition), func(column int) bool {
 		return column < len(sessions.Input.Schema()) && !slices.Contains(sessions.Window.PartitionKeys, column)
+	})
+}
+
+// keysByEncodedValue finds where Flink turns a column into JSON as a value, and so for its use as a key too.
+func keysByEncodedValue(n *relplan.Aggregate) bool {
+	return slices.ContainsFunc(n.Calls, func(call relplan.AggCall) bool {
+		return (call.Function == function.JSONObjectAggNullOnNull || call.Function == function.JSONObjectAggAbsentOnNull) &&
+			call.Args[0] == call.Args[1]
 	})
 }
 

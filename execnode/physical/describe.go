@@ -165,7 +165,7 @@ func predicatesText(predicates []rex.Expr, exprs rex.Formatter) string {
 
 // StateTTL returns the value of the STATE_TTL hint on one of the node's inputs.
 func (n *Node) StateTTL(input int) (hint relplan.Hint, ok bool) {
-	i := slices.IndexFunc(n.Hints, func(h relplan.Hint) bool { return h.Name == "STATE_TTL" && h.Input == input })
+	i := slices.IndexFunc(n.Hints, func(h relplan.Hint) bool { return h.Name == relplan.StateTTLHint && h.Input == input })
 	if i < 0 {
 		return hint, false
 	}

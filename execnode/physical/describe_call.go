@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
@@ -36,10 +37,14 @@ func (d describer) call() Description {
 
 func (d describer) correlate(name Description, op *execnode.Correlate) Description {
 	brief := rex.Formatter{Style: rex.BriefPrefix, Names: d.exprs.Names}
-	call := op.Call.(*rex.Call)
+	call, rowType := op.Call.(*rex.Call), rex.RecordTypeName(d.Columns)
+	// With no input column, Flink's node has the very type that the function returns.
+	if len(d.in) == 0 && call.Result.Kind == types.KindRow {
+		rowType = rex.TypeName(d.Columns.Row())
+	}
 	return name.With("invocation", rex.String(call)).
 		With("correlate", "table("+call.Function.Name+"("+strings.Join(each(call.Args, brief.Format), ",")+"))").
-		With("select", strings.Join(d.Columns.Names(), ",")).With("rowType", rex.RecordTypeName(d.Columns)).
+		With("select", strings.Join(d.Columns.Names(), ",")).With("rowType", rowType).
 		With("joinType", strings.ToUpper(op.Type.String())).
 		WithIf(op.Condition != nil, "condition", formatOptional(op.Condition, rex.Formatter{}))
 }

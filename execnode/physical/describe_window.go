@@ -29,7 +29,7 @@ func (d describer) window() Description {
 			With("select", d.selection(op.Keys, slices.Concat(calls, each(op.Properties, propertyText))))
 	case *execnode.GroupWindowAggregate:
 		names := each(op.Properties, func(p relplan.NamedWindowProperty) string { return p.Name })
-		return d.grouped("GroupWindowAggregate", op.Keys).With("window", GroupWindowText(op.Window.Window, d.in[op.Window.Time].Name)).
+		return d.grouped("GroupWindowAggregate", op.Keys).With("window", GroupWindowText(op.Window.Window, op.Window.TimeField.Name)).
 			WithIf(len(names) > 0, "properties", list(names)).
 			With("select", d.selection(op.Keys, slices.Concat(plainCalls(op.Calls, d.exprs.Names), each(op.Properties, propertyText)))).
 			WithIf(d.EarlyFire != nil || d.LateFire != nil, "emit", list(slices.Concat(fireText("early", d.EarlyFire), fireText("late", d.LateFire))))

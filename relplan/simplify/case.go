@@ -58,7 +58,7 @@ func (s Simplifier) reachableBranches(call *rex.Call, unknownAs rex.Truth) []bra
 		}
 		next.result = s.simplify(next.result, unknownAs)
 		switch {
-		case len(run) > 0 && rex.Equal(branches[len(branches)-1].result, next.result) && cannotFail(next.condition):
+		case len(run) > 0 && rex.Equal(branches[len(branches)-1].result, next.result) && CannotFail(next.condition):
 			run = append(run, next.condition)
 		case len(run) > 0 && endRun():
 			return branches
@@ -79,7 +79,7 @@ const maxLogicSize = 80
 func asLogic(branches []branch) (rex.Expr, bool) {
 	var taken, passed []rex.Expr
 	for i, b := range branches {
-		if i > 0 && !cannotFail(b.condition) || !cannotFail(b.result) || rex.IsVolatile(b.condition) {
+		if i > 0 && !CannotFail(b.condition) || !CannotFail(b.result) || rex.IsVolatile(b.condition) {
 			return nil, false
 		}
 		if b.condition.Type().Nullable() {

@@ -50,8 +50,8 @@ func isNullOnlyByArgument(f *function.Definition) bool {
 	return IsComparison(f)
 }
 
-// cannotFail reports whether e may be evaluated on rows that a CASE would have kept from it.
-func cannotFail(e rex.Expr) bool {
+// CannotFail reports whether e may be evaluated on rows that a CASE would have kept from it.
+func CannotFail(e rex.Expr) bool {
 	return !rex.Contains(e, func(part rex.Expr) bool {
 		switch part := part.(type) {
 		case *rex.InputRef, *rex.Literal, *rex.Sarg, *rex.FieldAccess, *rex.CorrelVariable:

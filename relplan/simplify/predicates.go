@@ -14,7 +14,7 @@ func (s Simplifier) comparison(call *rex.Call, unknownAs rex.Truth) rex.Expr {
 		return truth(rex.Unknown)
 	}
 	// NaN differs from itself, and a nested value may hold a NULL.
-	if t := left.Type(); rex.Equal(left, right) && !rex.IsVolatile(left) && !t.IsApproximate() && len(t.Fields) == 0 {
+	if t := left.Type(); rex.Equal(left, right) && !rex.Contains(left, differsWithinRow) && !t.IsApproximate() && len(t.Fields) == 0 {
 		holds := call.Function == function.Equals || call.Function == function.LessOrEqual || call.Function == function.GreaterOrEqual
 		return s.simplify(constantButForNull(left, holds, rex.Unknown, unknownAs), unknownAs)
 	}
@@ -38,6 +38,11 @@ func (s Simplifier) comparison(call *rex.Call, unknownAs rex.Truth) rex.Expr {
 		call = &rex.Call{Function: call.Function, Args: call.Args, Result: call.Result.AsNotNull(), Span: call.Span}
 	}
 	return s.decide(call)
+}
+
+func differsWithinRow(e rex.Expr) bool {
+	call, ok := e.(*rex.Call)
+	return ok && call.Function.Volatile && !call.Function.OnceARow
 }
 
 func (s Simplifier) search(call *rex.Call, unknownAs rex.Truth) rex.Expr {
@@ -66,7 +71,7 @@ func (s Simplifier) nullTest(test *function.Definition, operand rex.Expr) rex.Ex
 		return rex.Bool(wantsNull)
 	case s.known.holds(Test(test, operand)):
 		return rex.Bool(true)
-	case !operand.Type().Nullable() && cannotFail(operand):
+	case !operand.Type().Nullable() && CannotFail(operand):
 		return rex.Bool(!wantsNull)
 	}
 	call, ok := operand.(*rex.Call)

@@ -119,3 +119,51 @@ SELECT s, SUM(n) FROM plain GROUP BY ROLLUP (s);
 
 -- case: time_on_the_right_of_its_text plan-only
 SELECT '2024-03-01 10:00:00' = ts, '2024-03-01 10:00:00' <> ts, '2024-03-01 10:00:00' < ts, 3 = n, 3 < n, '7' = CAST(n AS STRING) FROM ticks;
+
+-- case: value_for_values
+SELECT * FROM (VALUE (1, 'x'), (2, 'y')) AS v (n, s);
+
+-- case: decimal_in_quotes
+SELECT n * DECIMAL '2.50' AS scaled, DECIMAL ' -007.10' AS negative, DECIMAL '1.5e2' AS whole, DECIMAL '25e-3' AS small FROM steps;
+
+-- case: decimal_in_quotes_that_is_no_number
+SELECT DECIMAL '1,5' FROM steps;
+
+-- case: computed_distance_of_a_frame plan-only
+SELECT SUM(n) OVER (ORDER BY ts ROWS 2 * 3 - 1 PRECEDING) FROM ticks;
+
+-- case: group_window_on_the_clock_alone plan-only
+CREATE TABLE calls (line STRING, seconds INT, now AS PROCTIME()) WITH ('connector' = 'datagen');
+SELECT line, SUM(seconds), TUMBLE_END(now, INTERVAL '1' HOUR) FROM calls GROUP BY line, TUMBLE(now, INTERVAL '1' HOUR);
+
+-- case: group_window_whose_call_reads_its_time
+CREATE TABLE trades (symbol STRING, price INT, volume INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
+WITH ('connector' = 'filesystem', 'path' = 'data/ticks.csv', 'format' = 'csv');
+SELECT symbol, MAX(ts) FROM trades GROUP BY symbol, TUMBLE(ts, INTERVAL '10' SECOND);
+
+-- case: filters_derived_from_an_or plan-only
+SELECT x.s FROM plain x JOIN plain y ON x.s = y.s AND (x.n > 3 AND y.m = 4 OR x.m <> 5 AND y.n <= 6);
+
+-- case: literal_widened_by_a_union
+SELECT CAST(n AS DECIMAL(6, 2)) FROM steps UNION ALL SELECT 7 FROM steps;
+
+-- case: distinct_columns_of_two_types
+SELECT n IS DISTINCT FROM d, d IS DISTINCT FROM n, d IS NOT DISTINCT FROM f
+FROM (VALUES (1, 1.0, 1e0), (1, 1.5, 2e0), (2, 2.5, 2.5e0)) AS v (n, d, f);
+
+-- case: clock_compared_with_itself
+SELECT n, CURRENT_TIMESTAMP >= CURRENT_TIMESTAMP FROM steps;
+
+-- case: json_defaults_spelled_out
+SELECT JSON_EXISTS(j, 'strict $.b' FALSE ON ERROR), JSON_VALUE(j, '$.b' NULL ON EMPTY NULL ON ERROR),
+  JSON_VALUE(j, 'lax $.b' NULL ON EMPTY DEFAULT 'bad' ON ERROR)
+FROM (VALUES ('{"a": 1}'), ('{"b": 2}')) AS v (j);
+
+-- case: exists_that_reads_no_inner_column plan-only
+SELECT * FROM plain x WHERE EXISTS (SELECT * FROM ticks WHERE x.n > 3);
+
+-- case: rank_selected_twice plan-only
+SELECT r AS place, s, r AS again FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY s ORDER BY n DESC) AS r FROM plain) WHERE r < 4;
+
+-- case: unnest_of_constants_alone
+SELECT * FROM UNNEST(MAP['a', 1]);

@@ -130,7 +130,7 @@ func (s speller) namedPath(e rex.Expr) []any {
 
 // canonical spells a + b as b + a, and a > b as b < a.
 func (s speller) canonical(call *rex.Call) (*function.Definition, []any) {
-	args := spellEach(s, call.Args)
+	args := spellEach(s, withoutDefaults(call.Function, withCastsShown(call)))
 	switch call.Function {
 	case function.Greater:
 		return function.Less, []any{args[1], args[0]}
@@ -145,6 +145,44 @@ func (s speller) canonical(call *rex.Call) (*function.Definition, []any) {
 		return call.Function, []any{hashes}
 	}
 	return call.Function, args
+}
+
+// withoutDefaults leaves out each ON EMPTY and ON ERROR that only says what holds without it.
+func withoutDefaults(f *function.Definition, args []rex.Expr) []rex.Expr {
+	find := func(keyword string) int {
+		return slices.IndexFunc(args, func(arg rex.Expr) bool {
+			symbol, ok := arg.(*rex.Literal)
+			return ok && symbol.Result.Kind == types.KindSymbol && symbol.Value.Text == keyword
+		})
+	}
+	switch f {
+	case function.JSONExists:
+		if at := find("FALSE"); at >= 0 {
+			return args[:at]
+		}
+	case function.JSONValue:
+		if at := find("NULL"); at >= 0 && at+2 <= len(args) {
+			return withoutDefaults(f, slices.Concat(args[:at], args[at+2:]))
+		}
+	}
+	return args
+}
+
+// withCastsShown returns a call's arguments, with the casts that the evaluator makes to equate two columns of numbers.
+func withCastsShown(call *rex.Call) []rex.Expr {
+	if call.Function != function.Equals || slices.ContainsFunc(call.Args, func(arg rex.Expr) bool {
+		_, isColumn := arg.(*rex.InputRef)
+		return !isColumn || !arg.Type().IsNumeric()
+	}) {
+		return call.Args
+	}
+	args := slices.Clone(call.Args)
+	for i, to := range call.Function.Coerce(function.Call{Arguments: rex.Arguments(args)}) {
+		if !args[i].Type().SameValues(to) {
+			args[i] = rex.Cast(args[i], to)
+		}
+	}
+	return args
 }
 
 // widened returns what is under the casts that change no value: to a wider integer, or to a longer VARCHAR.
@@ -175,7 +213,7 @@ func (s speller) over(spec execnode.OverSpec) any {
 		parts = append(parts, group.Order, physical.FrameText(group.Frame), group.Calls)
 		for _, call := range group.Calls {
 			for _, arg := range call.Args {
-				parts = append(parts, pick(spec.Constants, arg-len(s.input)))
+				parts = append(parts, pick(spec.Constants, arg-spec.InputColumns))
 			}
 		}
 	}

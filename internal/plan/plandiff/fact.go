@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fsqlc/fsqlc/catalog/function"
+	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
@@ -17,6 +19,8 @@ type fact struct {
 	container string
 	// uncast is, for a value that was only cast to a wider type, the hash of what it was before.
 	uncast string
+	// attribute is, for an event time that was cast to an ordinary timestamp, the hash of that event time.
+	attribute string
 }
 
 // longestText keeps the texts of nested expressions from doubling at each level.
@@ -74,7 +78,13 @@ func (o *operator) derive(e rex.Expr, in []fact) fact {
 			words = union(words, sessionOf(call, o.Node.Config)...)
 		}
 	}
-	return fact{hash: o.digest(in, e), text: shortened(strings.Join(words, " ")), uncast: o.widenedFrom(e, in)}
+	derived := fact{hash: o.digest(in, e), text: shortened(strings.Join(words, " ")), uncast: o.widenedFrom(e, in)}
+	if cast, ok := rex.AsCall(e, function.Cast); ok {
+		if from := cast.Args[0].Type(); from.TimeAttribute == types.Rowtime && from.Materialized().SameValues(cast.Result) {
+			derived.attribute = o.derive(cast.Args[0], in).hash
+		}
+	}
+	return derived
 }
 
 func (o *operator) deriveAll(exprs []rex.Expr, in []fact) []fact {

@@ -312,7 +312,11 @@ func (o *operator) windowing(w execnode.Windowing, in []fact) fact {
 	if w.TimeType.Kind == types.KindTimestampLTZ {
 		text += " in the time zone " + zoneOf(o.Node.Config)
 	}
-	return newFact(text, text, string(w.Strategy), w.IsRowtime(), pick(in, w.Columns()...), pick(in, w.Window.PartitionKeys...))
+	times := pick(in, w.Columns()...)
+	for i, column := range times {
+		times[i].hash = cmp.Or(column.attribute, column.hash)
+	}
+	return newFact(text, text, string(w.Strategy), w.IsRowtime(), times, pick(in, w.Window.PartitionKeys...))
 }
 
 func millis(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

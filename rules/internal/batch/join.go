@@ -63,7 +63,7 @@ func chooseStrategy(n *relplan.Join, spec execnode.JoinSpec, q *props.Query, thr
 	if s.broadcast = q.Bytes(n.Right) <= threshold; s.leftIsBuild {
 		s.broadcast = q.Bytes(n.Left) <= threshold
 	}
-	names := []string{"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP"}
+	names := relplan.BatchJoinHints()
 	if i := slices.IndexFunc(n.Hints, func(h relplan.Hint) bool { return slices.Contains(names, h.Name) }); i >= 0 {
 		hint := n.Hints[i]
 		s.hinted, s.leftIsBuild, s.broadcast = true, hint.Input == 0, hint.Name == "BROADCAST" || hint.Name == "NEST_LOOP"

@@ -115,7 +115,7 @@ func TableColumn(e rex.Expr) (*rex.InputRef, bool) {
 }
 
 func retryOf(hints []relplan.Hint) (*execnode.LookupRetry, error) {
-	i := slices.IndexFunc(hints, func(h relplan.Hint) bool { return h.Name == "LOOKUP" && h.Options["retry-predicate"] != "" })
+	i := slices.IndexFunc(hints, func(h relplan.Hint) bool { return h.Name == relplan.LookupHint && h.Options["retry-predicate"] != "" })
 	if i < 0 {
 		return nil, nil
 	}

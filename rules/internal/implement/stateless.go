@@ -6,6 +6,7 @@ import (
 	"github.com/fsqlc/fsqlc/execnode/physical"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
+	"github.com/fsqlc/fsqlc/relplan/simplify"
 	"github.com/fsqlc/fsqlc/rules/rule"
 )
 
@@ -20,12 +21,13 @@ var Calc = rule.Rule{
 }
 
 // firstSpelling returns a function that writes b = a as a = b once it has met that, so that the two are computed once.
+// It does the same for AND and OR, unless one operand may guard the other against failing.
 func firstSpelling() func(rex.Expr) rex.Expr {
 	var met rex.Index
 	return func(e rex.Expr) rex.Expr {
 		return rex.Rewrite(e, func(part rex.Expr) rex.Expr {
 			call, ok := part.(*rex.Call)
-			if !ok || call.Function != function.Equals && call.Function != function.NotEquals {
+			if !ok || !commutes(call) {
 				return part
 			}
 			if swapped := call.WithOperands([]rex.Expr{call.Args[1], call.Args[0]}); met.Has(swapped) {
@@ -35,6 +37,13 @@ func firstSpelling() func(rex.Expr) rex.Expr {
 			return part
 		})
 	}
+}
+
+func commutes(call *rex.Call) bool {
+	if call.Function == function.And || call.Function == function.Or {
+		return len(call.Args) == 2 && simplify.CannotFail(call)
+	}
+	return call.Function == function.Equals || call.Function == function.NotEquals
 }
 
 // Values implements constant rows.

@@ -164,10 +164,8 @@ func (k timeKeeper) aggregate(n relplan.Aggregate) relplan.Node {
 func groupWindow(n relplan.GroupWindowAggregate) relplan.Node {
 	in := n.Input.Schema()
 	time, read := in[n.TimeColumn].Type, slices.Concat(n.Keys, relplan.CallInputs(n.Calls))
-	// The window needs the attribute itself, so those who want its value get a column of their own.
 	if slices.Contains(read, n.TimeColumn) && time.TimeAttribute != types.NoTimeAttribute {
-		n.Input = relplan.NewCalc(n.Input, append(rex.Refs(in), rex.Ref(in, n.TimeColumn)), nil, nil, n.Origin)
-		n.TimeColumn = len(in)
+		n.FormerAttribute = time.TimeAttribute
 	}
 	n.Input = materializeColumns(n.Input, among(read))
 	n.Calls = ordinaryResults(n.Calls)
@@ -248,7 +246,11 @@ func materializeCorrelate(n relplan.Correlate) relplan.Node {
 		c := *scan
 		c.Call = rex.Rewrite(scan.Call, func(part rex.Expr) rex.Expr {
 			if row, ok := part.(*rex.CorrelVariable); ok && row.ID == n.ID {
-				return &rex.CorrelVariable{ID: row.ID, Result: left.Row().AsNotNull()}
+				fields := slices.Clone(left)
+				for i := range min(len(fields), len(row.Result.Fields)) {
+					fields[i].Name = row.Result.Fields[i].Name
+				}
+				return &rex.CorrelVariable{ID: row.ID, Result: fields.Row().AsNotNull()}
 			}
 			return part
 		}).(*rex.Call)

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
+	"github.com/fsqlc/fsqlc/relplan/simplify"
 	"github.com/fsqlc/fsqlc/rules/rule"
 )
 
@@ -18,7 +20,10 @@ var DeriveJoinFilters = rule.Rule{
 	Apply:    rule.On(deriveJoinFilters),
 }
 
-func deriveJoinFilters(_ *rule.Context, j *relplan.Join) relplan.Node {
+// mirrorsRepeats is the versions that write a > 1 as 1 < a where a condition has that comparison for the second time.
+var mirrorsRepeats = settings.FlinkRange{Since: settings.Flink22, Before: settings.Flink23}
+
+func deriveJoinFilters(ctx *rule.Context, j *relplan.Join) relplan.Node {
 	if j.Type != relplan.InnerJoin || relplan.IsEventTimeJoin(j) {
 		return nil
 	}
@@ -26,6 +31,9 @@ func deriveJoinFilters(_ *rule.Context, j *relplan.Join) relplan.Node {
 	left, right := impliedFor(leftSide, j.Condition, leftWidth), impliedFor(rightSide, j.Condition, leftWidth)
 	if rex.IsBool(left, true) && rex.IsBool(right, true) {
 		return nil
+	}
+	if mirrorsRepeats.Has(ctx.Flink) {
+		left, right = mirrored(left), mirrored(right)
 	}
 	return j.WithInputs([]relplan.Node{filter(j.Left, j.Origin, left), filter(j.Right, j.Origin, rex.Shift(right, -leftWidth))})
 }
@@ -45,4 +53,13 @@ func impliedFor(input side, e rex.Expr, leftWidth int) rex.Expr {
 		return e
 	}
 	return rex.Bool(true)
+}
+
+// mirrored swaps the operands of each outermost comparison.
+func mirrored(e rex.Expr) rex.Expr {
+	call, ok := e.(*rex.Call)
+	if !ok || !simplify.IsComparison(call.Function) {
+		return rex.MapOperands(e, mirrored)
+	}
+	return &rex.Call{Function: simplify.Mirrored(call.Function), Args: []rex.Expr{call.Args[1], call.Args[0]}, Result: call.Result, Span: call.Span}
 }

@@ -48,8 +48,10 @@ func makeRank(ctx *rule.Context, calc *relplan.Calc) (relplan.Node, error) {
 	rest := rex.And(bounds.rest...)
 	if rank.OutputsRank = slices.Contains(rex.Inputs(append(slices.Clone(calc.Exprs), rest)...), number); rank.OutputsRank {
 		column := over.Columns[number]
-		if at := slices.IndexFunc(calc.Exprs, func(e rex.Expr) bool { return rex.Equal(e, rex.Ref(over.Columns, number)) }); at >= 0 {
-			column.Name = calc.Columns[at].Name
+		for at, e := range calc.Exprs {
+			if rex.Equal(e, rex.Ref(over.Columns, number)) {
+				column.Name = calc.Columns[at].Name
+			}
 		}
 		rank.Columns = relplan.Extended(rank.Columns, column)
 	}

@@ -1,14 +1,17 @@
 package stream
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/execnode/physical"
 	"github.com/fsqlc/fsqlc/relplan"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/rules/rule"
 )
 
@@ -37,27 +40,58 @@ func newGroupAggregate(n *relplan.Aggregate) *physical.Node {
 }
 
 func implementGroupWindow(ctx *rule.Context, n *relplan.GroupWindowAggregate) (relplan.Node, error) {
-	in := n.Input.Schema()
-	if err := firstError(requireTimeAttribute(n.Input, n.TimeColumn, n.Origin, "a window"), checkCalls(n.Calls, in, n.Origin)); err != nil {
+	timeField := n.Input.Schema()[n.TimeColumn]
+	if n.FormerAttribute != types.NoTimeAttribute {
+		timeField.Type.TimeAttribute = n.FormerAttribute
+	} else if err := requireTimeAttribute(n.Input, n.TimeColumn, n.Origin, "a window"); err != nil {
 		return nil, err
 	}
-	rowtime := in[n.TimeColumn].Type.TimeAttribute == types.Rowtime
+	if err := checkCalls(n.Calls, n.Input.Schema(), n.Origin); err != nil {
+		return nil, err
+	}
 	if w := n.Window; w.Kind == relplan.Session || w.Kind == relplan.Hop && w.Size > w.Slide && w.Size%w.Slide == 0 {
 		if err := checkMergeable(n.Calls, w, n.Origin); err != nil {
 			return nil, err
 		}
 	}
+	n = withoutClockColumn(n)
 	aggregate := physical.Implement(n, &execnode.GroupWindowAggregate{
 		Aggregation: execnode.Aggregation{Keys: n.Keys, Calls: n.Calls},
-		Window:      execnode.GroupWindow{Window: n.Window, Time: n.TimeColumn, TimeField: in[n.TimeColumn]},
+		Window:      execnode.GroupWindow{Window: n.Window, Time: n.TimeColumn, TimeField: timeField},
 		Properties:  n.Properties,
 	}, physical.KeyBy(n.Input, n.Keys, n.Origin))
 	var earlyErr, lateErr error
 	aggregate.EarlyFire, earlyErr = fireDelay(ctx.Settings, settings.EarlyFire, settings.EarlyFireDelay, n.Origin)
-	if rowtime {
+	if timeField.Type.TimeAttribute == types.Rowtime {
 		aggregate.LateFire, lateErr = fireDelay(ctx.Settings, settings.LateFire, settings.LateFireDelay, n.Origin)
 	}
 	return aggregate, firstError(earlyErr, lateErr, checkLateness(ctx.Settings, aggregate.LateFire, n.Origin))
+}
+
+// withoutClockColumn drops a Calc that computes nothing but the window's PROCTIME(), which the operator does not read.
+func withoutClockColumn(n *relplan.GroupWindowAggregate) *relplan.GroupWindowAggregate {
+	calc, ok := n.Input.(*relplan.Calc)
+	if !ok || calc.Condition != nil {
+		return n
+	}
+	if _, isClock := rex.AsCall(calc.Exprs[n.TimeColumn], function.Proctime); !isClock {
+		return n
+	}
+	below := make(rex.Mapping, len(calc.Exprs))
+	for _, column := range slices.Concat(n.Keys, relplan.CallInputs(n.Calls)) {
+		ref, ok := calc.Exprs[column].(*rex.InputRef)
+		if !ok {
+			return n
+		}
+		below[column] = ref.Index
+	}
+	direct := *n
+	direct.Input, direct.Keys, direct.Calls = calc.Input, below.Columns(n.Keys), relplan.RemapCalls(n.Calls, below)
+	// Flink's operators expect the keys in the order of their columns.
+	if !slices.IsSorted(direct.Keys) || len(slices.Compact(slices.Clone(direct.Keys))) < len(n.Keys) {
+		return n
+	}
+	return &direct
 }
 
 func checkLateness(s settings.Settings, lateDelay *time.Duration, span source.Span) error {

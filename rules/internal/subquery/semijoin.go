@@ -66,7 +66,7 @@ func semiJoin(left relplan.Node, term rex.Expr) relplan.Node {
 	case right.conditions == nil:
 		right.node = hasRows(right.node, subquery)
 		terms = []rex.Expr{columnAt(right.node, 0, width)}
-	case rex.Inputs(right.conditions...) != nil:
+	default:
 		used := rex.Inputs(right.conditions...)
 		right.conditions = rex.Keeping(len(right.node.Schema()), used).Exprs(right.conditions)
 		right.node = relplan.SelectColumns(right.node, used, subquery.Span)

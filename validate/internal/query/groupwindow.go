@@ -7,6 +7,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
@@ -134,7 +135,11 @@ func (b *builder) windowAggregate(g *grouping, input relplan.Node) (relplan.Node
 	for i, position := range used {
 		exprs[i] = g.inputs.Exprs[position]
 	}
-	input = windowInput(input, b.simplified(exprs), g.span)
+	names := make([]string, len(exprs))
+	if !slices.Contains(relplan.CallInputs(g.calls), g.window.timeInput) {
+		names[moved[g.window.timeInput]] = clockName(input, g.window.args[0])
+	}
+	input = windowInput(input, b.simplified(exprs), names, g.span)
 	calls := relplan.RemapCalls(g.calls, moved)
 	for i, call := range calls {
 		calls[i].Result = resultOver(call.Function, call.Result, len(g.keyColumns) == 0)
@@ -164,17 +169,31 @@ func (b *builder) windowAggregate(g *grouping, input relplan.Node) (relplan.Node
 	}
 }
 
+// clockName is Flink's name for a window's time that is a call of PROCTIME(): that of one more column of what the
+// projections read. It is "" for any other time.
+func clockName(input relplan.Node, time rex.Expr) string {
+	for project, ok := input.(*relplan.Project); ok; project, ok = input.(*relplan.Project) {
+		if ref, ok := time.(*rex.InputRef); ok {
+			time = project.Exprs[ref.Index]
+		}
+		input = project.Input
+	}
+	if _, ok := rex.AsCall(time, function.Proctime); !ok {
+		return ""
+	}
+	return "$f" + strconv.Itoa(len(input.Schema()))
+}
+
 // windowInput projects the inputs of a group window. Flink merges that with a projection below it,
 // and keeps no alias of either.
-func windowInput(input relplan.Node, exprs []rex.Expr, span source.Span) relplan.Node {
+func windowInput(input relplan.Node, exprs []rex.Expr, names []string, span source.Span) relplan.Node {
 	below, ok := input.(*relplan.Project)
 	if !ok || slices.ContainsFunc(slices.Concat(exprs, below.Exprs), func(e rex.Expr) bool {
 		return relplan.HasSubquery(e) || relplan.HasOver(e) || rex.IsVolatile(e)
 	}) {
-		return projectIfNeeded(input, exprs, nil, span)
+		return projectIfNeeded(input, exprs, names, span)
 	}
 	exprs = rex.Each(exprs, func(e rex.Expr) rex.Expr { return rex.Inline(e, below.Exprs) })
-	names := make([]string, len(exprs))
 	for i, e := range exprs {
 		if ref, ok := e.(*rex.InputRef); ok && strings.HasPrefix(below.Input.Schema()[ref.Index].Name, "w$") {
 			names[i] = "$f" + strconv.Itoa(i)

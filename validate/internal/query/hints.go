@@ -10,15 +10,9 @@ import (
 	"github.com/fsqlc/fsqlc/relplan"
 )
 
-const stateTTLHint = "STATE_TTL"
-
 var multiJoinHint = settings.Feature{
 	Name: "the hint " + relplan.MultiJoinHint, Since: settings.Flink23,
 	Instead: "leave it out; on Flink 2.2, '" + settings.MultiJoin.Name + "' merges all the joins of a job",
-}
-
-func joinHintNames() []string {
-	return []string{"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP"}
 }
 
 // queryHints is the hints of one SELECT, one for each table that they name.
@@ -42,7 +36,7 @@ func (b *builder) queryHints(hints []ast.Hint) *queryHints {
 			resolved.targets = append(resolved.targets, target)
 		}
 		switch {
-		case hint.Name == stateTTLHint:
+		case hint.Name == relplan.StateTTLHint:
 			if hint.Options == nil {
 				b.errorf(hint, codeBadHint, "STATE_TTL takes tables and durations, as in STATE_TTL('orders' = '1d')")
 			}
@@ -52,7 +46,7 @@ func (b *builder) queryHints(hints []ast.Hint) *queryHints {
 				}
 				add(option.Key, map[string]string{"ttl": option.Value.Value})
 			}
-		case hint.Name == "LOOKUP":
+		case hint.Name == relplan.LookupHint:
 			b.checkLookupOptions(hint)
 			if table, ok := hint.Options.Find("table"); ok {
 				add(table.Value, hint.Options.Map())
@@ -63,7 +57,7 @@ func (b *builder) queryHints(hints []ast.Hint) *queryHints {
 			b.report(multiJoinHint.Refusal(b.Functions.Flink(), hint.Span()))
 		case hint.Name == relplan.MultiJoinHint && b.Settings.IsBatch():
 			b.errorf(hint, codeBadHint, "Flink takes %s only in streaming mode", hint.Name)
-		case hint.Name == relplan.MultiJoinHint, slices.Contains(joinHintNames(), hint.Name):
+		case hint.Name == relplan.MultiJoinHint, slices.Contains(relplan.BatchJoinHints(), hint.Name):
 			if hint.List == nil {
 				b.errorf(hint, codeBadHint, "%s has to name a table, as in %[1]s(customers)", hint.Name)
 			}
@@ -71,7 +65,7 @@ func (b *builder) queryHints(hints []ast.Hint) *queryHints {
 				add(table, nil)
 			}
 		default:
-			b.report(ignoredHint(hint, "after SELECT", append(joinHintNames(), stateTTLHint, "LOOKUP")))
+			b.report(ignoredHint(hint, "after SELECT", append(relplan.BatchJoinHints(), relplan.StateTTLHint, relplan.LookupHint)))
 		}
 	}
 	return resolved
@@ -115,7 +109,7 @@ func (h *queryHints) forJoin(left, right *relation) []relplan.Hint {
 
 // forAggregate returns the hints that name the only table of a grouped query.
 func (h *queryHints) forAggregate(input *relation) []relplan.Hint {
-	isTTL := func(hint relplan.Hint) bool { return hint.Name == stateTTLHint }
+	isTTL := func(hint relplan.Hint) bool { return hint.Name == relplan.StateTTLHint }
 	h.offered = h.offered || slices.ContainsFunc(h.targets, func(t hintTarget) bool { return isTTL(t.hint) })
 	return h.matching(isTTL, input)
 }
@@ -164,8 +158,8 @@ func (b *builder) optionsHint(hints []ast.Hint) ast.Options {
 	var options ast.Options
 	for _, hint := range hints {
 		switch {
-		case hint.Name != "OPTIONS":
-			b.report(ignoredHint(hint, "on a table", []string{"OPTIONS"}))
+		case hint.Name != relplan.OptionsHint:
+			b.report(ignoredHint(hint, "on a table", []string{relplan.OptionsHint}))
 		case !settings.OptionHints.Get(b.Settings):
 			b.errorf(hint, codeBadHint, "OPTIONS hints are switched off by '%s'", settings.OptionHints.Name)
 		case hint.Options == nil:

@@ -26,12 +26,15 @@ func keywordOf(arg ast.Expr) string {
 	return ""
 }
 
+// isWritten tells a clause that the query has from the default that the parser puts in its place.
+func isWritten(clause ast.Expr) bool { return clause.Span().IsValid() && clause.Span().Text() != "" }
+
 func (b *builder) jsonExists(call *ast.Call, s *scope) rex.Expr {
 	args, ok := b.jsonOperands(call, 3, s)
 	if !ok {
 		return unknown()
 	}
-	if onError := keywordOf(call.Args[2]); onError != "FALSE" {
+	if onError := keywordOf(call.Args[2]); onError != "FALSE" || isWritten(call.Args[2]) {
 		args = append(args, rex.Symbol("JSON_EXISTS_ON_ERROR", onError))
 	}
 	return b.apply(function.JSONExists, call.Span(), args...)
@@ -44,10 +47,11 @@ func (b *builder) jsonValue(call *ast.Call, s *scope) rex.Expr {
 	}
 	for i, event := range []string{"EMPTY", "ERROR"} {
 		switch behaviour := call.Args[3+i]; keywordOf(behaviour) {
-		case "NULL":
-			continue
-		case "ERROR":
-			args = append(args, rex.Symbol("JSON_VALUE_ON_EMPTY_OR_ERROR", "ERROR"))
+		case "NULL", "ERROR":
+			if keywordOf(behaviour) == "NULL" && !isWritten(behaviour) {
+				continue
+			}
+			args = append(args, rex.Symbol("JSON_VALUE_ON_EMPTY_OR_ERROR", keywordOf(behaviour)))
 		default:
 			args = append(args, rex.Symbol("JSON_VALUE_ON_EMPTY_OR_ERROR", "DEFAULT"), b.typed(b.expr(behaviour, s), behaviour))
 		}

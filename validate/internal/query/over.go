@@ -7,6 +7,7 @@ import (
 	"github.com/fsqlc/fsqlc/ast"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/function"
+	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
@@ -125,17 +126,24 @@ func (b *builder) frame(f *function.Definition, window *ast.Window, orderBy []re
 	return relplan.Frame{}, false
 }
 
+var computedDistance = settings.Feature{Name: "a computed distance in a frame", Since: settings.Flink22, Instead: "write its value"}
+
 func (b *builder) frameBound(bound ast.Bound, rows bool, orderBy []rex.Expr, s *scope) (relplan.FrameBound, bool) {
 	result := relplan.FrameBound{Kind: relplan.FrameBoundKind(bound.Kind)}
 	if bound.Offset == nil {
 		return result, true
 	}
 	offset := b.expr(bound.Offset, s)
-	literal, isLiteral := offset.(*rex.Literal)
+	if isUnknown(offset) {
+		return result, false
+	}
+	_, isLiteral := offset.(*rex.Literal)
+	literal, isConstant := b.fold(offset)
 	switch t := offset.Type(); {
-	case t.IsUnknown():
-	case !isLiteral || literal.Value.Null:
-		b.errorf(bound.Offset, codeBadWindow, "the distance of a frame is a literal")
+	case !isConstant || literal.Value.Null:
+		b.errorf(bound.Offset, codeBadWindow, "the distance of a frame is a constant")
+	case !isLiteral && !computedDistance.In(b.Functions.Flink()):
+		b.report(computedDistance.Refusal(b.Functions.Flink(), bound.Offset.Span()))
 	case rows && literal.Value.Int < 0:
 		b.errorf(bound.Offset, codeBadWindow, "ROWS takes no negative number")
 	case rows && t.IsInterval():

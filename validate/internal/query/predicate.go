@@ -69,7 +69,7 @@ func (b *builder) distinctFrom(op *ast.Operator, s *scope) rex.Expr {
 	}
 	terms := make([]rex.Expr, len(lefts))
 	for i := range terms {
-		terms[i] = b.valuesDiffer(op, lefts[i], rights[i], s.inJoin)
+		terms[i] = b.valuesDiffer(op, lefts[i], rights[i], s)
 	}
 	if op.Op == ast.OpDistinct {
 		return rex.Or(terms...)
@@ -78,7 +78,7 @@ func (b *builder) distinctFrom(op *ast.Operator, s *scope) rex.Expr {
 }
 
 // valuesDiffer spells IS [NOT] DISTINCT FROM with plain comparisons.
-func (b *builder) valuesDiffer(op *ast.Operator, left, right rex.Expr, inJoin bool) rex.Expr {
+func (b *builder) valuesDiffer(op *ast.Operator, left, right rex.Expr, s *scope) rex.Expr {
 	truth := types.Boolean.AsNotNull()
 	isEqual := b.compare(function.Equals, op.Span(), left, right)
 	comparison, ok := rex.AsCall(isEqual, function.Equals)
@@ -87,11 +87,13 @@ func (b *builder) valuesDiffer(op *ast.Operator, left, right rex.Expr, inJoin bo
 		return isEqual
 	case !ok:
 		return rex.Bool(op.Op == ast.OpNotDistinct)
-	case op.Op == ast.OpNotDistinct && inJoin:
+	case op.Op == ast.OpNotDistinct && s.inJoin:
 		return rex.NewCall(function.IsNotDistinctFrom, truth, comparison.Args...)
 	}
 	left, right = coerceBareNull(left, right.Type()), coerceBareNull(right, left.Type())
-	if left.Type().IsText() && right.Type().IsText() {
+	// Flink casts neither operand. In a filter, which may become a join's condition, the casts decide that join's key.
+	isFilter, l, r := s.windows == nil, left.Type(), right.Type()
+	if l.IsText() && r.IsText() || isScalarColumn(left) && isScalarColumn(right) && (l.IsInteger() && r.IsInteger() || l.IsNumeric() && !isFilter) {
 		isEqual = rex.Predicate(function.Equals, left, right)
 	}
 	if op.Op == ast.OpNotDistinct {

@@ -51,13 +51,7 @@ func newAggregate(ctx *operator.Context, op *execnode.WindowAggregate, callInput
 }
 
 func newGroupWindowAggregate(ctx *operator.Context, group *execnode.GroupWindowAggregate) (operator.Operator, error) {
-	op := &execnode.WindowAggregate{
-		Aggregation: group.Aggregation, Properties: group.Properties,
-		Windowing: execnode.Windowing{
-			Strategy: execnode.ByTimeAttribute, Window: group.Window.Window,
-			Time: group.Window.Time, TimeType: group.Window.TimeField.Type,
-		},
-	}
+	op := &execnode.WindowAggregate{Aggregation: group.Aggregation, Properties: group.Properties, Windowing: group.Window.Windowing()}
 	spec := specOf(ctx, op.Aggregation, ctx.Inputs[0])
 	if op.Windowing.Window.Kind == relplan.Session {
 		return newSessionAggregate(ctx, op, spec)
