@@ -90,6 +90,7 @@ func (e *editor) removeBranch() {
 	if rel := pick(e.Rand, e.relations()); len(rel.scans) > 1 {
 		i := e.IntN(len(rel.scans))
 		e.did("union: a branch less of %s", rel.scans[i].table)
+		rel.removed = append(rel.removed, rel.scans[i].serial)
 		rel.scans = slices.Delete(rel.scans, i, i+1)
 	}
 }

@@ -76,6 +76,9 @@ func (t *Trial) expect(ctx context.Context, sink *execnode.Node, promise plandif
 	}
 	job := t.Edit.clone()
 	job.inserts = slices.DeleteFunc(job.inserts, func(i *insert) bool { return i.sink != e.sink })
+	if promise == plandiff.ChangesOnly && t.inheritsByChance(job, sink, resumes) {
+		return e, false, nil
+	}
 	job.settings = job.meaningfulSettings()
 	oldFilters := map[int]string{}
 	if promise != plandiff.Afresh {
@@ -87,7 +90,7 @@ func (t *Trial) expect(ctx context.Context, sink *execnode.Node, promise plandif
 		}
 		t.keepLostBranches(job)
 	}
-	text, _ := job.script(writing{data: t.data, early: func(s *scan) string {
+	text, ok := job.script(writing{data: t.data, early: func(s *scan) string {
 		// A table that is read once has only early rows, so a safe edit of its filter would have to reach them.
 		reachesEarly := job.readsOnce(s.table) && promise != plandiff.Afresh && s.knobs["where"] != lostBranch
 		if goesOn, isRead := resumed[job.tables[s.table]["name"]]; isRead && !goesOn || reachesEarly {
@@ -95,11 +98,31 @@ func (t *Trial) expect(ctx context.Context, sink *execnode.Node, promise plandif
 		}
 		return cmp.Or(oldFilters[s.serial], "FALSE")
 	}})
+	// With its lost branches back, a query may no longer have one right table.
+	if !ok {
+		return e, false, nil
+	}
 	printed, err := runToEnd(ctx, text)
 	if e.want = written(printed, e.sink); t.Diff.OfNew(sink).Old != nil {
 		e.old = written(t.printed, t.Diff.OfNew(sink).Old.Table().ID.Name)
 	}
 	return e, err == nil, err
+}
+
+// inheritsByChance reports whether a statement that was written anew is so like an old one that it takes over its state.
+// Nothing then tells which old filter stands for which of its scans.
+func (t *Trial) inheritsByChance(statement *Job, sink *execnode.Node, resumes func(*execnode.Node) bool) bool {
+	for _, s := range statement.scans() {
+		if slices.ContainsFunc(t.Old.scans(), func(old *scan) bool { return old.serial == s.serial }) {
+			return false
+		}
+	}
+	for queue := sink.Inputs; len(queue) > 0; queue = slices.Concat(queue[1:], queue[0].Inputs) {
+		if n := queue[0]; len(n.Inputs) > 0 && resumes(n) && t.Diff.OfNew(n).Verdict == plandiff.Restores {
+			return true
+		}
+	}
+	return false
 }
 
 // meaningfulSettings returns those that decide a job's result.
@@ -155,7 +178,7 @@ func (t *Trial) keepLostBranches(job *Job) {
 			has := func(s *scan) bool {
 				return slices.ContainsFunc(rel.scans, func(other *scan) bool { return other.serial == s.serial })
 			}
-			if !slices.ContainsFunc(old.scans, has) {
+			if !slices.ContainsFunc(old.scans, func(s *scan) bool { return has(s) || slices.Contains(rel.removed, s.serial) }) {
 				continue
 			}
 			for _, s := range old.scans {

@@ -15,6 +15,8 @@ type relation struct {
 	inputs []*relation
 	// scans are the branches of a relation with no kind, which is their UNION ALL.
 	scans []*scan
+	// removed has the serials of the branches that an edit took away.
+	removed []int
 }
 
 // scan reads a table. Its serial stays the same through edits.
@@ -72,7 +74,7 @@ func (j *Job) wrap(r *rand.Rand, input *relation) *relation {
 }
 
 func (rel *relation) clone() *relation {
-	c := &relation{kind: rel.kind, knobs: maps.Clone(rel.knobs)}
+	c := &relation{kind: rel.kind, knobs: maps.Clone(rel.knobs), removed: slices.Clone(rel.removed)}
 	for _, input := range rel.inputs {
 		c.inputs = append(c.inputs, input.clone())
 	}

@@ -201,8 +201,11 @@ func (r Round) check(ctx context.Context, t *Trial, start restore, promised map[
 		if exact = exact && known; err != nil {
 			return false, err
 		}
-		// Only a value that is computed after the last state may stay as it was.
-		e.oldValues = t.Edit.values && !slices.ContainsFunc(t.Diff.Changes, func(c *plandiff.Change) bool {
+		// Only a value that is computed after the last state may stay as it was. An aggregate that a migration works out is one.
+		derived := !start.forced && slices.ContainsFunc(t.Diff.Changes, func(c *plandiff.Change) bool {
+			return c.Verdict == plandiff.Migrates && slices.ContainsFunc(t.Edit.Steps, func(step string) bool { return strings.Contains(step, ": call from") })
+		})
+		e.oldValues = (t.Edit.values || derived) && !slices.ContainsFunc(t.Diff.Changes, func(c *plandiff.Change) bool {
 			return start.forced && c.Verdict.Loses() && c.New != nil && len(c.New.Inputs) > 0 && c.New != sink
 		})
 		if known && t.Why == "" {
