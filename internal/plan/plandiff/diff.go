@@ -158,7 +158,7 @@ func compare(before, after *execnode.Plan, migrates bool) *Diff {
 		if n.change.judge(); migrates && n.partner != nil && n.change.Verdict.Loses() {
 			n.change.migrate()
 		}
-		if n.goesOn() {
+		if n.change.judgeNewAfterEnd(); n.goesOn() {
 			n.identity = n.partner.identity
 		}
 		n.trace()

@@ -42,21 +42,26 @@ func filtersOf(operators []*operator) (filters []string) {
 	return filters
 }
 
-// judgeEnded objects to an edit of what is done with the rows of a source that will bring no more.
+// judgeEnded objects to another filter on the rows of a source that will bring no more.
 func (c *Change) judgeEnded() {
 	if c.after == nil || !c.after.staysEnded() {
 		return
 	}
-	const once = "it is read only once, so none of its rows would reach "
-	was, is := filtersOf(c.before.endsWith()), filtersOf(c.after.endsWith())
-	added := first(c.after.endsWith(), func(o *operator) bool {
-		return (o.partner == nil || !o.partner.ended) && !o.isEdge() && !o.change.Verdict.Unsafe()
-	})
-	switch {
-	case !slices.Equal(was, is):
-		c.object(doubt(Ended, once+"the changed filter", was, is))
-	case added != nil:
-		c.object(doubt(Ended, once+"the new "+added.label()))
+	if was, is := filtersOf(c.before.endsWith()), filtersOf(c.after.endsWith()); !slices.Equal(was, is) {
+		c.object(doubt(Ended, readOnce+"the changed filter", was, is))
+	}
+}
+
+const readOnce = "it is read only once, so none of its rows would reach "
+
+// judgeNewAfterEnd has a source that has ended start again where it gets a new operator, since Flink refuses a task
+// in which only some operators have ended.
+func (c *Change) judgeNewAfterEnd() {
+	if !c.after.staysEnded() {
+		return
+	}
+	if added := first(c.after.endsWith(), func(o *operator) bool { return (o.partner == nil || !o.partner.ended) && !o.isEdge() }); added != nil {
+		c.object(doubt(CannotRestore, readOnce+"the new "+added.label()))
 	}
 }
 

@@ -242,16 +242,17 @@ jobs:
   - name: join with a file that is read once
     sql: INSERT INTO log SELECT r.customer, t.tier FROM refunds r JOIN tiers t ON r.customer = t.customer
     edits:
-      - {name: a filter on the file, replace: [= t.customer, = t.customer WHERE t.tier > 1], verdict: has already ended, says: [the changed filter, a second job]}
+      - {name: a filter on the file, replace: [= t.customer, = t.customer WHERE t.tier > 1], verdict: restores with another meaning, says: [the new Calc, a second job]}
       - {name: a filter on the stream, replace: [= t.customer, = t.customer WHERE r.amount > 1], verdict: restores}
       - {name: an outer join, replace: [JOIN, LEFT JOIN], verdict: cannot restore, says: ["never gets the rows of Source: tiers"]}
       - name: a copy of the file
         replace: [INSERT INTO, "EXECUTE STATEMENT SET BEGIN INSERT INTO archive SELECT * FROM tiers; INSERT INTO", = t.customer, = t.customer; END]
-        verdict: has already ended
+        verdict: restores with another meaning
         says: ["the new Sink: archive"]
   - name: union with a file that is read once
     sql: INSERT INTO log SELECT customer, amount FROM refunds WHERE id > 1 UNION ALL SELECT customer, tier FROM tiers WHERE tier > 1
     edits:
+      - {name: another filter on the file, replace: [tier > 1, tier > 2], verdict: has already ended, says: [the changed filter, a second job]}
       - name: the other order
         replace: [amount FROM refunds WHERE id, tier FROM tiers WHERE tier, tier FROM tiers WHERE tier, amount FROM refunds WHERE id]
         verdict: restores
