@@ -92,7 +92,7 @@ func TestTheUpgradeReport(t *testing.T) {
 		if kept == nil || !kept.Restores || len(kept.Results) > 0 || (compiled == nil) != (job.File == "jobs/conflict.sql") {
 			t.Fatalf("%s in %s", job.File, written)
 		}
-		if compiled != nil && (compiled.Restores == (job.File == "jobs/variance.sql") || (len(compiled.Results) == 0) != (job.File == "jobs/sum.sql")) {
+		if compiled != nil && (!compiled.Restores || (len(compiled.Results) > 0) != (job.File == "jobs/like.sql")) {
 			t.Errorf("%s, compiled again: %v", job.File, compiled)
 		}
 	}
