@@ -8,7 +8,7 @@ linters:
       # The tag is that of the JSON library in use, which staticcheck does not know.
       - {path: jsonplan/, text: "unknown `embed` tag option"}
       # These methods have already recorded their diagnostic, and return it only for a closer look or a help line.
-      - {linters: [errcheck], text: "\\.([fF]ails?|Reject|RejectColumn|FlinkRefuses|object|warn)` is not checked"}
+      - {linters: [errcheck], text: "\\.([fF]ails?|Reject|RejectColumn|FlinkRefuses|FlinkFails|object|warn)` is not checked"}
       - {linters: [errcheck], text: "`(u\\.Errorf|p\\.Report)` is not checked"}
   settings:
     errcheck:

@@ -186,7 +186,7 @@ func (g *Generated) readNumbers(u *catalog.Use) {
 		if g.Type.Kind == types.KindDecimal {
 			object = u.FlinkRefuses
 		}
-		object(numberMax, "'%s' must be more than '%s'", numberMax.In(u.Options), numberMin.In(u.Options))
+		object(numberMax, "'%s' must be more than '%s'", numberMax.In(u.Options), numberMin.In(u.Options)).Help = "widen the range"
 	}
 }
 

@@ -185,10 +185,10 @@ func (r *keyReader) decode(number int, time int64, rest, value wire.Reader) {
 
 // readWindow reads a namespace: a zero byte, the end of a slice, or the bounds of a window.
 func readWindow(in *wire.Reader, namespace *serializer.Serializer) (w handover.Window) {
-	switch {
-	case namespace.Class == serializer.VoidClass:
+	switch namespace.Class {
+	case serializer.VoidClass:
 		in.Byte()
-	case namespace.Class == serializer.TimeWindow.Class:
+	case serializer.TimeWindow.Class:
 		w.Start, w.End = in.Long(), in.Long()
 	default:
 		w.End = in.Long()
