@@ -21,7 +21,8 @@ const (
 	maxAnswerBytes = 256 << 20
 	// Flink answers a fetch at once, rows or no rows, so the client pauses between empty pages.
 	firstPause, longestPause = 5 * time.Millisecond, 200 * time.Millisecond
-	closeTimeout             = 5 * time.Second
+	// closeTimeout is ample for a busy gateway, where a close that is given up can leave a job running.
+	closeTimeout = 30 * time.Second
 )
 
 // Client talks to a gateway, ours or Flink's.
