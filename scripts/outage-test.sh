@@ -10,7 +10,7 @@ work=$(mktemp -d) && chmod 755 "$work" && cd "$work"
 export FSQLC_SERVICES_DIR=$work/services FSQLC_SERVICES_SHIFT=100
 export AWS_ENDPOINT_URL=http://127.0.0.1:18433 AWS_ACCESS_KEY_ID=fsqlc AWS_SECRET_ACCESS_KEY=fsqlc-secret AWS_EC2_METADATA_DISABLED=true
 job=
-trap '[ -z "$job" ] || kill -9 "$job" 2>/dev/null; "$services" stop; rm -rf "$work"' EXIT
+trap '[ -z "$job" ] || kill -9 "$job" 2>/dev/null || true; "$services" stop; rm -rf "$work"' EXIT
 "$services" start kafka postgres s3
 
 query() { PGPASSWORD=fsqlc psql -h 127.0.0.1 -p 15532 -U fsqlc fsqlc -qAtc "$1"; }
