@@ -131,7 +131,8 @@ start_s3() {
   await s3 listens $S3_PORT
   local put=(curl -s -X PUT --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 -u fsqlc:fsqlc-secret -H x-amz-content-sha256:UNSIGNED-PAYLOAD)
   "${put[@]}" "http://127.0.0.1:$S3_PORT/fsqlc" >/dev/null
-  await s3 "${put[@]}" -f -d ready "http://127.0.0.1:$S3_PORT/fsqlc/ready"
+  # A new server takes one write, and holds the next for some 20 s while it makes its volumes.
+  for _ in 1 2; do await s3 "${put[@]}" -f -d ready "http://127.0.0.1:$S3_PORT/fsqlc/ready"; done
 }
 
 # A process id may have passed to another program, so the command line must name the server's folder.
