@@ -6,6 +6,9 @@ ACTIONLINT ?= bin/actionlint-$(ACTIONLINT_VERSION)
 # The standard library would link C wherever a C compiler is installed.
 export CGO_ENABLED := 0
 
+# A cached finding holds the path of the checkout that it came from, so no two checkouts share a cache.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+
 .PHONY: build install test race lint integration conformance search search-flink table-search fuzz simulate s3-kill-test outage-test memory-test gateway-clients restore-test cluster-test savepoint-test
 
 build:
