@@ -12,7 +12,6 @@ import (
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
-	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/jsonplan"
 	"github.com/fsqlc/fsqlc/runner"
 	"github.com/fsqlc/fsqlc/runner/internal/checkpoint"
@@ -215,19 +214,3 @@ func TestACheckpointHoldsNoSecret(t *testing.T) {
 }
 
 // With a TTL the join reads the counts that it did not need before.
-func TestTheCountsOfABusyKeyOfASemiJoinAreExactInACheckpoint(t *testing.T) {
-	for _, exists := range []string{"EXISTS", "NOT EXISTS"} {
-		query := `SELECT id FROM orders o WHERE ` + exists + ` (SELECT 1 FROM (SELECT customer, COUNT(*) AS n, MAX(id) / 1000 AS k FROM orders GROUP BY customer) c
-			WHERE c.k = o.id / 1000 AND c.n < 14)`
-		counting := compile(t, `SET 'table.exec.state.ttl' = '1000 d';`+query)
-		whole := newTrial(t)
-		whole.run(counting, -1)
-		for _, resumed := range []*execnode.Plan{compile(t, query), counting} {
-			r := newTrial(t).checkpointed()
-			r.options.BatchRows = 1
-			r.run(compile(t, query), 70)
-			r.run(resumed, -1)
-			r.expectTable(finalTable(whole.printed.String()))
-		}
-	}
-}

@@ -48,6 +48,8 @@ type generator struct {
 	names int
 	// keyed favours what the keys of changes depend on: tables that change, joins on keys, and columns that are passed on.
 	keyed bool
+	// crowded asks for one operator over many rows of a key, among which the runner searches by index.
+	crowded bool
 	// tables are those that a keyed query reads.
 	tables []table
 	// parts are the relations that the latest query is made of.

@@ -81,14 +81,18 @@ func (g *generator) history(query relation) history {
 }
 
 func (g *generator) writes(t table) (writes history) {
+	inserted, written, ids := g.between(4, 12), g.between(6, 18), 5
+	if g.crowded {
+		inserted, written, ids = 90, 200, 110
+	}
 	if t.changes == inserts {
-		for id, row := range g.rows(g.between(4, 12)) {
+		for id, row := range g.rows(inserted) {
 			writes = append(writes, write{t, id, row})
 		}
 		return writes
 	}
-	for range g.between(6, 18) {
-		w := write{table: t, id: g.IntN(5)}
+	for range written {
+		w := write{table: t, id: g.IntN(ids)}
 		if g.chance(78) {
 			w.row = g.row(w.id, firstTime)
 		}

@@ -39,6 +39,19 @@ func (g *generator) keyJoin(depth int) relation {
 	return g.selecting(termsOf(both), fmt.Sprintf("FROM %s %s %s ON %s%s", g.item(left), g.joinType(), g.item(right), on, g.andPerhaps(15, both)))
 }
 
+// chainJoin joins three tables on one key and on other columns, as a multi-way join can.
+func (g *generator) chainJoin(int) relation {
+	first := g.scan()
+	from, scope := "FROM "+g.item(first), first.columns
+	for range 2 {
+		next := g.scan()
+		from += fmt.Sprintf(" %s %s ON %s = %s%s", g.oneOf("JOIN", "LEFT JOIN"), g.item(next), first.columns[1].name, next.columns[1].name,
+			g.perhaps(85, func() string { return " AND " + g.equality(g.some(scope, len(scope)), next.columns) }))
+		scope = slices.Concat(scope, next.columns)
+	}
+	return g.selecting(termsOf(scope), from)
+}
+
 // runningTotal is OVER in the order of an ordinary column.
 func (g *generator) runningTotal(depth int) relation {
 	in := g.relation(depth)

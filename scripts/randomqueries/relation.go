@@ -7,6 +7,9 @@ import (
 
 func (g *generator) query() relation {
 	g.names, g.parts = 0, nil
+	if g.crowded {
+		return pick(g, []func(int) relation{g.join, g.chainJoin, g.subqueryFilter, g.subqueryFilter, g.topN, g.leaderboard})(0)
+	}
 	return g.operator(g.between(1, 3))
 }
 
@@ -118,7 +121,11 @@ func (g *generator) join(depth int) relation {
 	left, right := g.relation(depth), g.relation(g.IntN(depth+1))
 	both := slices.Concat(left.columns, right.columns)
 	a, b := g.pair(left.columns, right.columns)
-	on := a + g.oneOf(" = ", " = ", " = ", " = ", " = ", " IS NOT DISTINCT FROM ", " < ") + b + g.andPerhaps(40, both)
+	on := a + g.oneOf(" = ", " = ", " = ", " = ", " = ", " IS NOT DISTINCT FROM ", " < ") + b
+	if g.keyed && g.chance(20) {
+		on = "(" + on + " OR " + g.oneOf(g.equality(left.columns, right.columns), a+" IS NULL", b+" IS NULL") + ")"
+	}
+	on += g.andPerhaps(40, both)
 	return g.selecting(g.terms(both), fmt.Sprintf("FROM %s %s %s ON %s%s", g.item(left), g.joinType(), g.item(right), on, g.where(30, both)))
 }
 
@@ -166,6 +173,9 @@ func (g *generator) topOf(in relation, directions ...string) relation {
 	least, skipped := 2, 0
 	if g.keyed {
 		least, skipped = 1, pick(g, []int{0, 0, 0, 0, 0, 1})
+		if g.crowded {
+			least, skipped = pick(g, []int{2, 50}), pick(g, []int{0, 0, 55})
+		}
 		columns = append(columns, slices.DeleteFunc(slices.Clone(in.columns), func(c column) bool { return slices.Contains(columns, c) })...)
 	}
 	order := joined(columns, func(c column) string { return c.name + g.oneOf(directions...) })

@@ -31,7 +31,7 @@ type trial struct {
 
 func newTrial(seed uint64) trial {
 	g := newGenerator(seed)
-	g.keyed = true
+	g.keyed, g.crowded = true, g.chance(4)
 	if g.tables = searchTables; g.chance(30) {
 		g.tables = slices.DeleteFunc(slices.Clone(g.tables), func(t table) bool { return t.changes != inserts })
 	}
@@ -56,7 +56,7 @@ func (g *generator) tuning(query relation) settings.Settings {
 		chosen[settings.DeduplicateCompact.Name] = g.oneOf("true", "false")
 	}
 	for _, name := range []string{settings.MultiJoin.Name, settings.JoinReorder.Name} {
-		if g.chance(12) {
+		if g.chance(12) || g.crowded && g.chance(40) {
 			chosen[name] = "true"
 		}
 	}

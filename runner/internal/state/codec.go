@@ -17,6 +17,9 @@ const (
 	presentTag = 1
 )
 
+// EncodedNull is a NULL of any type.
+var EncodedNull = []byte{nullTag}
+
 // Select returns the vectors at the given ordinals, reusing the memory of dst.
 func Select(dst, columns []*vec.Vector, ordinals []int) []*vec.Vector {
 	dst = dst[:0]
@@ -162,6 +165,16 @@ func SkipRow(src []byte, columns []*vec.Vector) []byte {
 		}
 	}
 	return src
+}
+
+// ColumnOf returns what cuts one column's value out of an encoded row.
+func ColumnOf(columns []*vec.Vector, ordinal int) func(row []byte) []byte {
+	return func(row []byte) []byte { return Leading(SkipRow(row, columns[:ordinal]), columns[ordinal:ordinal+1]) }
+}
+
+// Leading returns the bytes that SkipRow passes.
+func Leading(src []byte, columns []*vec.Vector) []byte {
+	return src[:len(src)-len(SkipRow(src, columns))]
 }
 
 func appendBytes(dst, value []byte) []byte {

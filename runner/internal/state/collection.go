@@ -33,7 +33,7 @@ type entrySlot struct {
 type chain struct {
 	first, last Entry
 	count       uint32
-	// root is the block of the top of a Sorted's tree, or the last entry that a SearchedList has indexed.
+	// root is the block of the top of a Sorted's tree.
 	root Entry
 }
 
@@ -56,6 +56,8 @@ type collection struct {
 	marks    marks
 	// lookup finds entries by their keys. A List has none.
 	lookup entryLookup
+	// finders are those that have built an index.
+	finders []*Finder
 }
 
 type entryLookup interface {
@@ -113,6 +115,9 @@ func (c *collection) All(key Key) iter.Seq[Entry] {
 	}
 }
 
+// Serial tells an entry from all others that its key has had, also after a time on disk.
+func (c *collection) Serial(e Entry) uint64 { return c.slot(e).sequence }
+
 // Key returns an entry's own key.
 func (c *collection) Key(e Entry) []byte {
 	slot := c.slot(e)
@@ -138,6 +143,12 @@ func (c *collection) EditWords(e Entry) []int64 {
 // SetValue stores a copy of the bytes. The entry's words and key stay, but may move.
 func (c *collection) SetValue(e Entry, value []byte) {
 	slot := c.slot(e)
+	var moved []*Finder
+	for _, f := range c.finders {
+		if !f.Is(e, f.identity(value)) && f.remove(e) {
+			moved = append(moved, f)
+		}
+	}
 	oldBlock, old := slot.block, c.contents(slot)
 	kept := c.wordBytes + int(slot.keyLength)
 	slot.valueLength = uint32(len(value))
@@ -149,6 +160,9 @@ func (c *collection) SetValue(e Entry, value []byte) {
 		copy(contents, old[:kept])
 		copy(contents[kept:], value)
 		c.arena.release(oldBlock, len(old))
+	}
+	for _, f := range moved {
+		f.add(slot.owner, e)
 	}
 	c.wrote(e)
 }
@@ -194,6 +208,11 @@ func (c *collection) insert(key Key, after Entry, entryKey, value []byte) Entry 
 	if chain.count++; chain.count == 1 {
 		c.keys.retain(key)
 	}
+	for _, f := range c.finders {
+		if f.has(max(slot.prev, slot.next)) {
+			f.add(key, e)
+		}
+	}
 	c.wrote(e)
 	return e
 }
@@ -204,6 +223,9 @@ func (c *collection) remove(e Entry) {
 	}
 	if c.lookup != nil {
 		c.lookup.unlink(e)
+	}
+	for _, f := range c.finders {
+		f.remove(e)
 	}
 	slot := c.slot(e)
 	chain := c.chains.at(uint32(slot.owner))
@@ -248,6 +270,9 @@ func (c *collection) reset() {
 	if c.lookup != nil {
 		c.lookup.resetLookup()
 	}
+	for _, f := range c.finders {
+		f.reset()
+	}
 }
 
 func (c *collection) size(keys int64) int64 {
@@ -257,7 +282,11 @@ func (c *collection) size(keys int64) int64 {
 	if c.expiry.ttl > 0 {
 		perEntry += expiryBytes
 	}
-	return keys*int64(unsafe.Sizeof(chain{})) + int64(c.ids.inUse())*perEntry + c.arena.used
+	size := keys*int64(unsafe.Sizeof(chain{})) + int64(c.ids.inUse())*perEntry + c.arena.used
+	for _, f := range c.finders {
+		size += f.size()
+	}
+	return size
 }
 
 // List is, for each key, entries in the order in which they were appended.

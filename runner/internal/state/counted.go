@@ -1,6 +1,7 @@
 package state
 
-// A Sorted whose entries have a count in their first word can be searched by the sum of those counts.
+// A Sorted whose entries have a count in their first word can be searched by the sum of those counts. Any other can be
+// searched by place, as if each count were 1.
 
 // AddCount changes the count of an entry, and returns the new one.
 func (s *Sorted) AddCount(e Entry, change int64) int64 {
@@ -36,9 +37,34 @@ func (s *Sorted) SeekCount(key Key, sum int64) (found Entry, before int64) {
 	return 0, before
 }
 
+// AtPlace returns the entry at a place, from 1, or 0.
+func (s *Sorted) AtPlace(key Key, place int64) Entry {
+	s.byPlace = true
+	found, _ := s.SeekCount(key, place)
+	return found
+}
+
+// Place returns that of an entry, from 1.
+func (s *Sorted) Place(e Entry) int64 {
+	key := s.slot(e).owner
+	if s.hasSums, s.byPlace = true, true; !s.hasTree(key) {
+		s.buildTree(key)
+	}
+	s.locate(e)
+	place := int64(1)
+	for height, on := range s.path[:s.node(s.root(key)).height+1] {
+		for _, before := range s.node(on.node).items()[:on.at] {
+			place += s.sumOf(before, uint8(height))
+		}
+	}
+	return place
+}
+
 // sumOf returns that of the counts under an item of a node of some height.
 func (s *Sorted) sumOf(it item, height uint8) int64 {
-	if height == 0 {
+	if height == 0 && s.byPlace {
+		return 1
+	} else if height == 0 {
 		return max(s.Words(it.entry())[0], 0)
 	}
 	n := s.node(block(it.id()))

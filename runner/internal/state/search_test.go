@@ -2,6 +2,7 @@ package state
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -24,32 +25,77 @@ func TestSeekCountAgreesWithAWalk(t *testing.T) {
 	}
 }
 
-func TestASearchedListFindsTheFirstOfAnIdentityInFewSteps(t *testing.T) {
-	const rounds = 20000
-	keys, r, looks := NewStore().Keys(Spec{}), rand.New(rand.NewPCG(1, 2)), 0
-	var list *SearchedList
-	list = keys.SearchedList(Spec{}, func(e Entry) []byte { looks++; return list.Value(e) })
-	for round := range rounds {
-		key, identity := keys.Lookup([]byte{byte(r.IntN(2))}, 0), []byte{byte(r.IntN(200))}
-		want := list.First(key)
-		for want != 0 && list.Value(want)[0] != identity[0] {
-			want = list.Next(want)
+func TestPlacesAgreeWithAWalk(t *testing.T) {
+	keys, r := NewStore().Keys(Spec{}), rand.New(rand.NewPCG(1, 2))
+	sorted := keys.Sorted(Spec{})
+	for range 10000 {
+		key := keys.Lookup([]byte{byte(r.IntN(3))}, 0)
+		sorted.AddAt(key, r.Int64N(3+1500*int64(keys.Bytes(key)[0])), nil)
+		place, want := 1+r.Int64N(int64(sorted.Len(key))), sorted.First(key)
+		for range place - 1 {
+			want = sorted.Next(want)
 		}
-		if got := list.Find(key, identity); got != want {
-			t.Fatalf("found %d, want %d", got, want)
+		if got := sorted.Place(want); got != place {
+			t.Fatalf("the entry at %d is said to be at %d", place, got)
 		}
-		switch {
-		case round%5000 == 0:
-			list.Clear(key)
-		case r.IntN(10) == 0 && list.Len(key) > 0:
-			list.Remove(list.Last(key))
-		case r.IntN(3) == 0 && want != 0:
-			list.Remove(want)
-		default:
-			list.Append(key, identity)
+		if got := sorted.AtPlace(key, place); got != want {
+			t.Fatalf("found %d at %d, want %d", got, place, want)
+		}
+		if r.IntN(3) == 0 {
+			sorted.Remove(want)
 		}
 	}
-	if looks > 10*rounds {
-		t.Errorf("%d searches looked at %d entries", rounds, looks)
+}
+
+func TestAFinderFindsWhatAWalkFindsInFewSteps(t *testing.T) {
+	const rounds = 6000
+	s, r, looks := newSubject(false), rand.New(rand.NewPCG(5, 6)), 0
+	s.KeepWithin(NewMemory(30_000), testOverflow())
+	finder := s.sorted.Finder(func(value []byte) []byte { looks++; return value[:1] })
+	for round := range rounds {
+		key, identity := s.keys.Lookup([]byte{byte(round / 700 % 3)}, 0), []byte{byte(r.IntN(100))}
+		var got, want []Entry
+		for e := range s.sorted.All(key) {
+			if s.sorted.Value(e)[0] == identity[0] {
+				want = append(want, e)
+			}
+		}
+		for e := finder.First(key, identity); e != 0; e = finder.Next(e) {
+			got = append(got, e)
+		}
+		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) || finder.Count(key, identity) != len(want) {
+			t.Fatalf("round %d finds %v and counts %d, want %v", round, got, finder.Count(key, identity), want)
+		}
+		switch choice := r.IntN(4); {
+		case want != nil && choice == 0:
+			s.sorted.Remove(want[r.IntN(len(want))])
+		case want != nil && choice == 1:
+			s.sorted.SetValue(want[0], []byte{byte(r.IntN(100)), 0})
+		default:
+			s.sorted.AddAt(key, r.Int64N(50), identity)
+		}
+		_ = s.Settle()
+	}
+	if finder.indexed == 0 || s.disk == nil || looks > 50*rounds {
+		t.Errorf("%d entries are indexed, a disk is used: %t, and the searches looked at %d entries", finder.indexed, s.disk != nil, looks)
+	}
+}
+
+func TestAQueueFindsEachPosition(t *testing.T) {
+	keys, r := NewStore().Keys(Spec{}), rand.New(rand.NewPCG(1, 2))
+	queue, want := keys.Queue(Spec{}), map[Key][]Entry{}
+	for round := range 10000 {
+		key := keys.Lookup([]byte{byte(r.IntN(3))}, 0)
+		if round%3000 == 0 {
+			queue.Clear(key)
+			delete(want, key)
+		} else if r.IntN(3) == 0 && queue.Len(key) > 0 {
+			queue.Remove(queue.First(key))
+			want[key] = want[key][1:]
+		}
+		want[key] = append(want[key], queue.Append(key, nil))
+		if position := r.IntN(queue.Len(key)); queue.At(key, position) != want[key][position] {
+			t.Fatalf("found %d at %d, want %d", queue.At(key, position), position, want[key][position])
+		}
 	}
 }

@@ -15,8 +15,8 @@ type Sorted struct {
 	searched Key
 	// walks and descents count the searches since the last prefetch.
 	walks, descents int
-	// hasSums says that SeekCount has been used.
-	hasSums bool
+	// hasSums says that nodes hold sums, and byPlace that those count entries.
+	hasSums, byPlace bool
 }
 
 // Sorted declares an ordered map for each key.

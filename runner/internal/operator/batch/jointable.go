@@ -28,8 +28,6 @@ func (s joinSide) hasIntegerKey(ctx *operator.Context) bool {
 	return len(s.keys) == 1 && vec.LayoutOf(ctx.Inputs[s.input][s.keys[0]].Type) == vec.LayoutInt
 }
 
-const endOfChain = -1
-
 // joinTable holds build rows in memory, chained by key, and matches probe rows with them.
 type joinTable struct {
 	ctx          *operator.Context
@@ -38,11 +36,11 @@ type joinTable struct {
 	emitsPairs   bool
 	condition    *eval.Program
 
-	rows *vec.Batch
-	keys joinKeys
-	// chains has the first and last row of each key, and next the row after each with the same key.
-	chains  [][2]int32
-	next    []int32
+	rows  *vec.Batch
+	keys  joinKeys
+	byKey chains
+	// lookups is nil unless the condition has alternatives.
+	lookups *lookups
 	matched []bool
 
 	// The pairs that have equal keys and await the condition.
@@ -66,6 +64,9 @@ func newJoinTable(ctx *operator.Context, spec execnode.JoinSpec, leftIsBuild boo
 	if left.hasIntegerKey(ctx) && right.hasIntegerKey(ctx) {
 		t.keys = newIntegerKeys()
 	}
+	if alternatives, _ := operator.Alternatives(spec.Condition, len(ctx.Inputs[0])); alternatives != nil {
+		t.lookups = newLookups(alternatives)
+	}
 	t.rows = vec.NewBatch(ctx.Inputs[t.build.input].Types())
 	var err error
 	if spec.Condition != nil {
@@ -76,25 +77,16 @@ func newJoinTable(ctx *operator.Context, spec execnode.JoinSpec, leftIsBuild boo
 
 func (t *joinTable) add(batch *vec.Batch) {
 	t.rows.AppendRows(batch, batch.Rows)
-	if room := cap(t.rows.Kinds); cap(t.next) < room {
-		t.next, t.matched = slices.Grow(t.next, room-len(t.next)), slices.Grow(t.matched, room-len(t.matched))
-		t.chains = slices.Grow(t.chains, min(len(t.chains), room-len(t.chains)))
-	}
-	for _, key := range t.keys.Resolve(batch, t.build.keys) {
-		row := int32(len(t.next))
-		t.next, t.matched = append(t.next, endOfChain), append(t.matched, false)
-		if int(key) > len(t.chains) {
-			t.chains = append(t.chains, [2]int32{row, row})
-		} else {
-			chain := &t.chains[key-1]
-			t.next[chain[1]], chain[1] = row, row
-		}
+	room, keys := cap(t.rows.Kinds), t.keys.Resolve(batch, t.build.keys)
+	t.matched = append(slices.Grow(t.matched, room-len(t.matched)), make([]bool, len(keys))...)
+	t.byKey.add(keys, room)
+	if t.lookups != nil {
+		t.lookups.add(t.build.input, batch, keys, room)
 	}
 }
 
 func (t *joinTable) size() int64 {
-	const bytesPerLink = 10
-	return t.keys.Size() + bytesPerLink*int64(len(t.next)) + sizeOf(t.rows.Columns)
+	return t.keys.Size() + t.byKey.size() + t.lookups.size() + sizeOf(t.rows.Columns)
 }
 
 func sizeOf(columns []*vec.Vector) (size int64) {
@@ -107,33 +99,40 @@ func sizeOf(columns []*vec.Vector) (size int64) {
 func (t *joinTable) reset() {
 	t.rows.Reset(0)
 	t.keys.Reset()
-	t.chains, t.next, t.matched = t.chains[:0], t.next[:0], t.matched[:0]
+	t.byKey.reset()
+	t.lookups.reset()
+	t.matched = t.matched[:0]
 }
 
-// firstWithKey returns the first build row that a probe row's key leads to.
-func (t *joinTable) firstWithKey(key state.Key, batch *vec.Batch, row int) int32 {
+// hasNullKey reports whether a probe row's key has a NULL that equals nothing.
+func (t *joinTable) hasNullKey(batch *vec.Batch, row int) bool {
 	for i, ordinal := range t.probe.keys {
 		if t.filterNulls[i] && batch.Columns[ordinal].IsNull(row) {
-			return endOfChain
+			return true
 		}
 	}
-	return t.chains[key-1][0]
+	return false
 }
 
 // match joins probe rows with the table, and notes by position which have found a match. If they
 // will meet no other table, it also emits those that go alone.
 func (t *joinTable) match(batch *vec.Batch, matched []bool, lastTable bool) error {
 	for i, key := range t.keys.FindAll(batch, t.probe.keys) {
-		if key == 0 {
+		row := batch.Rows[i]
+		if key == 0 || t.hasNullKey(batch, int(row)) {
 			continue
 		}
-		row := batch.Rows[i]
-		for other := t.firstWithKey(key, batch, int(row)); other != endOfChain; other = t.next[other] {
+		if t.lookups != nil && !operator.MatchesAll(t.lookups.alternatives, t.probe.input, batch.Columns, int(row)) {
+			if err := t.pairByLookups(batch, row, key, matched); err != nil {
+				return err
+			}
+			continue
+		}
+		for other := t.byKey.first(key); other != endOfChain; other = t.byKey.next[other] {
 			if !t.emitsPairs && t.settle(row, other, matched) {
 				break
 			}
-			t.probePairs, t.buildPairs = append(t.probePairs, row), append(t.buildPairs, other)
-			if len(t.probePairs) == vec.BatchRows {
+			if t.pair(row, other) {
 				if err := t.flushPairs(batch, matched); err != nil {
 					return err
 				}
@@ -149,6 +148,26 @@ func (t *joinTable) match(batch *vec.Batch, matched []bool, lastTable bool) erro
 	return nil
 }
 
+func (t *joinTable) pairByLookups(batch *vec.Batch, row int32, key state.Key, matched []bool) error {
+	for other := range t.lookups.candidates(t.probe.input, key, batch.Columns, int(row)) {
+		if !t.emitsPairs && t.settle(row, other, matched) {
+			break
+		}
+		if t.pair(row, other) {
+			if err := t.flushPairs(batch, matched); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pair notes two rows for the condition, and reports whether the pairs fill a batch.
+func (t *joinTable) pair(row, other int32) bool {
+	t.probePairs, t.buildPairs = append(t.probePairs, row), append(t.buildPairs, other)
+	return len(t.probePairs) == vec.BatchRows
+}
+
 // settle reports whether a semi or anti join needs no pair from here on in a chain. With no
 // condition it needs none at all.
 func (t *joinTable) settle(row, other int32, matched []bool) bool {
@@ -156,7 +175,7 @@ func (t *joinTable) settle(row, other int32, matched []bool) bool {
 		return t.probe.tracksMatches() && matched[row]
 	}
 	matched[row] = true
-	for ; t.build.tracksMatches() && other != endOfChain && !t.matched[other]; other = t.next[other] {
+	for ; t.build.tracksMatches() && other != endOfChain && !t.matched[other]; other = t.byKey.next[other] {
 		t.matched[other] = true
 	}
 	return true

@@ -16,8 +16,9 @@ type materializer struct {
 	keys                  *state.Keys
 	// rows are in the order of arrival. Each value starts with what identifies the row, its upsert key
 	// or else all of it, and its word is the offset of the row.
-	rows    *state.SearchedList
-	encoded []byte
+	rows       *state.List
+	byIdentity *state.Finder
+	encoded    []byte
 }
 
 // NewMaterializer returns the upsert materializer of a sink. Its input is partitioned by primaryKey.
@@ -25,9 +26,9 @@ func NewMaterializer(ctx *operator.Context, node *execnode.Node, sink *execnode.
 	in := ctx.Inputs[0]
 	keys := ctx.State.Keys(state.Spec{Name: "sink-keys", Types: in.Select(primaryKey).Types(), TTL: node.TTL(0)})
 	m := &materializer{out: ctx.Out, primaryKey: primaryKey, upsertKey: sink.InputUpsertKey, keys: keys}
-	m.rows = keys.SearchedList(state.Spec{Name: "rows", Types: in.Types(), Words: 1}, func(e state.Entry) []byte {
-		return identityOf(m.rows.Value(e), int(m.rows.Words(e)[0]))
-	})
+	m.rows = keys.List(state.Spec{Name: "rows", Types: in.Types(), Words: 1})
+	keyColumns := vec.NewBatch(in.Select(m.upsertKey).Types()).Columns
+	m.byIdentity = m.rows.Finder(func(value []byte) []byte { return identityOf(value, len(state.Leading(value, keyColumns))) })
 	return m, nil
 }
 
@@ -46,14 +47,14 @@ func (m *materializer) Process(_ int, batch *vec.Batch) error {
 		m.encoded = state.AppendRow(m.encoded, batch.Columns, row)
 		identity := identityOf(m.encoded, offset)
 		if !batch.Kinds[row].Adds() {
-			m.retract(key, m.rows.Find(key, identity), batch, row)
+			m.retract(key, m.byIdentity.First(key, identity), batch, row)
 			continue
 		}
 		kind := types.UpdateAfter
 		if m.rows.Len(key) == 0 {
 			kind = types.Insert
 		} else if offset > 0 {
-			if old := m.rows.Find(key, identity); old != 0 {
+			if old := m.byIdentity.First(key, identity); old != 0 {
 				m.rows.Remove(old)
 			}
 		}

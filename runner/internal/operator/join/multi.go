@@ -23,7 +23,7 @@ type multi struct {
 	table  *state.Keys
 	inputs []*multiInput
 
-	// The change in hand: its key and its input. Its row is the last of that input's decoded rows.
+	// The change in hand: its key and its input. Its row is the only one of that input's decoded rows.
 	key     state.Key
 	changed int
 	// flips says that the change adds or removes a row, and does not only replace one.
@@ -40,18 +40,28 @@ type multiInput struct {
 	reads  []multiColumn
 	tested []int
 	first  int
+	// pins are the equalities, beside the common key, by which its rows are looked up.
+	pins []pin
 
-	// decoded has the stored rows of the key in hand, once loaded is set.
+	// decoded has the stored rows that may match, and loaded says that they are all those of the key in hand.
 	decoded *vec.Batch
 	loaded  bool
+	// others has some of the stored rows of the input that changes.
+	others *vec.Batch
 	// chosen is the row of decoded that the walk has picked, or noRow.
-	chosen            int32
-	pairs             *vec.Batch
-	repeated, matches []int32
-	before, after     []byte
+	chosen                int32
+	pairs                 *vec.Batch
+	repeated, matches     []int32
+	before, after, sought []byte
 }
 
 type multiColumn struct{ input, column int }
+
+// pin says that an input's rows match only where one of their finders gives the value of another input's column.
+type pin struct {
+	finder int
+	to     multiColumn
+}
 
 // noRow stands for the NULLs with which a left join pads.
 const noRow = -1
@@ -59,7 +69,8 @@ const noRow = -1
 // NewMulti returns a multi-way join.
 func NewMulti(ctx *operator.Context, node *execnode.Node, join *execnode.MultiJoin) (operator.Operator, error) {
 	j := &multi{out: ctx.Out}
-	common := relplan.CommonJoinKey(len(ctx.Inputs), relplan.JoinEqualities(ctx.Inputs, join.Conditions))
+	equalities := relplan.JoinEqualities(ctx.Inputs, join.Conditions)
+	common := relplan.CommonJoinKey(len(ctx.Inputs), equalities)
 	j.table = ctx.State.Keys(state.Spec{Name: "join-keys", Types: ctx.Inputs[0].Select(common[0]).Types()})
 	var columns []multiColumn
 	for i, input := range ctx.Inputs {
@@ -71,7 +82,7 @@ func NewMulti(ctx *operator.Context, node *execnode.Node, join *execnode.MultiJo
 		spec := state.Spec{Name: "input-" + strconv.Itoa(i), Types: input.Types(), TTL: node.TTL(i)}
 		in := &multiInput{
 			stored: newStoredRows(j.table, spec, common[i], join.InputKeys[i]), keys: common[i],
-			padded: join.Types[i] == relplan.LeftJoin, first: len(columns), decoded: vec.NewBatch(spec.Types),
+			padded: join.Types[i] == relplan.LeftJoin, first: len(columns), decoded: vec.NewBatch(spec.Types), others: vec.NewBatch(spec.Types),
 		}
 		j.inputs = append(j.inputs, in)
 		for column := range input {
@@ -88,7 +99,18 @@ func NewMulti(ctx *operator.Context, node *execnode.Node, join *execnode.MultiJo
 			return nil, err
 		}
 	}
+	for _, e := range equalities {
+		a, b := multiColumn{e.LeftInput, e.LeftColumn}, multiColumn{e.RightInput, e.RightColumn}
+		if !slices.Contains(common[b.input], b.column) && operator.EqualByBytes(ctx.Inputs[a.input][a.column].Type, ctx.Inputs[b.input][b.column].Type) {
+			j.inputs[a.input].pin(a.column, b)
+			j.inputs[b.input].pin(b.column, a)
+		}
+	}
 	return j, nil
+}
+
+func (in *multiInput) pin(column int, to multiColumn) {
+	in.pins = append(in.pins, pin{in.stored.findBy(state.ColumnOf(in.decoded.Columns, column)), to})
 }
 
 func (j *multi) Process(input int, batch *vec.Batch) error {
@@ -125,7 +147,6 @@ func (j *multi) apply(in *multiInput, batch *vec.Batch, row int) {
 			chain.Remove(e)
 		}
 	}
-	j.forget()
 	j.flips = old != nil || kind.Adds()
 	if old != nil {
 		at := j.changedRow()
@@ -142,7 +163,6 @@ func (j *multi) apply(in *multiInput, batch *vec.Batch, row int) {
 			// The new version may match other rows than the old did.
 			j.walk(0, types.Delete)
 		}
-		j.forget()
 	}
 	at := j.changedRow()
 	for c, column := range batch.Columns {
@@ -153,103 +173,13 @@ func (j *multi) apply(in *multiInput, batch *vec.Batch, row int) {
 	}
 }
 
-func (j *multi) forget() {
+// changedRow makes room for the row of the change.
+func (j *multi) changedRow() int {
 	for _, in := range j.inputs {
 		in.loaded = false
 	}
-}
-
-// changedRow makes room for the row of the change. Only a left join needs the other rows of its input before it.
-func (j *multi) changedRow() int {
 	in := j.inputs[j.changed]
-	if in.padded {
-		j.load(in)
-	} else {
-		in.decoded.Reset(0)
-		in.loaded = true
-	}
-	return in.decoded.Grow(types.Insert)
-}
-
-func (j *multi) load(in *multiInput) {
-	if in.loaded {
-		return
-	}
 	in.decoded.Reset(0)
-	in.loaded = true
-	rows := in.stored.of(j.key)
-	for e := rows.First(j.key); e != 0; e = rows.Next(e) {
-		state.DecodeRow(rows.Value(e), in.decoded.Columns, in.decoded.Grow(types.Insert))
-	}
-}
-
-// walk emits, with a kind, every joined row that begins with the rows chosen of the inputs before this one.
-func (j *multi) walk(input int, kind types.RowKind) {
-	if input == len(j.inputs) {
-		j.emit(kind)
-		return
-	}
-	in := j.inputs[input]
-	matches := j.matching(in)
-	choose := func(row int32, kind types.RowKind) {
-		in.chosen = row
-		j.walk(input+1, kind)
-	}
-	switch own := int32(in.decoded.Len() - 1); {
-	case input != j.changed && len(matches) == 0 && in.padded:
-		choose(noRow, kind)
-	case input != j.changed:
-		for _, row := range matches {
-			choose(row, kind)
-		}
-	case len(matches) == 0 || matches[len(matches)-1] != own:
-	case !in.padded || len(matches) > 1 || !j.flips:
-		choose(own, kind)
-	case kind.Adds():
-		choose(noRow, types.Delete)
-		choose(own, types.Insert)
-	default:
-		choose(own, types.Delete)
-		choose(noRow, types.Insert)
-	}
-}
-
-// matching returns the rows of an input on which its condition holds, beside the rows chosen before it.
-func (j *multi) matching(in *multiInput) []int32 {
-	j.load(in)
-	count := in.decoded.Len()
-	if count == 0 || j.err != nil {
-		return nil
-	}
-	for i, read := range in.reads {
-		from, to := j.inputs[read.input], in.pairs.Columns[i]
-		switch {
-		case from == in:
-			to.ViewRows(in.decoded.Columns[read.column], in.decoded.Rows)
-		case from.chosen == noRow:
-			to.Reset(count)
-			to.SetAllNull()
-		default:
-			in.repeated = in.repeated[:0]
-			for range count {
-				in.repeated = append(in.repeated, from.chosen)
-			}
-			to.ViewRows(from.decoded.Columns[read.column], in.repeated)
-		}
-	}
-	var kept []int32
-	kept, _, j.err = in.condition.Run(in.pairs.Columns, count, in.decoded.Rows)
-	in.matches = append(in.matches[:0], kept...)
-	return in.matches
-}
-
-func (j *multi) emit(kind types.RowKind) {
-	at := j.out.Add(kind)
-	for _, in := range j.inputs {
-		if in.chosen == noRow {
-			j.out.SetNulls(at, in.first, len(in.decoded.Columns))
-		} else {
-			j.out.Copy(at, in.first, in.decoded.Columns, int(in.chosen))
-		}
-	}
+	in.chosen = int32(in.decoded.Grow(types.Insert))
+	return int(in.chosen)
 }

@@ -32,6 +32,12 @@ type pairs struct {
 	padded       [2]bool
 	// inner says that matches are the whole output, so a chunk of pairs can be sent on as it is.
 	inner bool
+	// oneMatchDecides says that a probing row needs no second match.
+	oneMatchDecides bool
+	// alternatives, unless nil, lead to the pairs that may pass the condition. sought holds a probing row's value for each.
+	alternatives []operator.Alternative
+	sought       [][]byte
+	searches     []search
 
 	side  int
 	probe *vec.Batch
@@ -77,6 +83,8 @@ func newPairs(ctx *operator.Context, spec execnode.JoinSpec) (*pairs, error) {
 			p.strictKeys[right] = append(p.strictKeys[right], spec.RightKeys[k])
 		}
 	}
+	p.alternatives, _ = operator.Alternatives(spec.Condition, len(leftTypes))
+	p.sought = make([][]byte, len(p.alternatives))
 	var err error
 	if spec.Condition != nil {
 		p.condition, err = eval.Compile(spec.Condition, nil, ctx.Env)

@@ -21,6 +21,9 @@ type regular struct {
 	// uncounted holds the keys whose counts wait for Flush. It is nil unless the join goes by count.
 	uncounted map[string]bool
 	settle    func() error
+	// comparedInLeft cuts the operand of a NOT IN out of a left row, and values is room for those that one matches.
+	comparedInLeft func(row []byte) []byte
+	values         [][]byte
 }
 
 // NewRegular returns an inner, outer, semi or anti join.
@@ -38,21 +41,25 @@ func NewRegular(ctx *operator.Context, node *execnode.Node, join *execnode.Join)
 			spec.Words = 1
 		}
 		j.rows[side] = newStoredRows(j.table, spec, p.keys[side], upsertKeys)
+		for _, a := range p.alternatives {
+			j.rows[side].findBy(p.comparedIn(side, a))
+		}
 		j.replaced[side] = vec.NewBatch(spec.Types)
 	}
-	if !j.joinType.ProjectsRight() && j.condition == nil && node.TTL(left) == 0 && node.TTL(right) == 0 {
-		j.uncounted, j.settle = map[string]bool{}, ctx.State.Settle
+	_, whole := operator.Alternatives(join.Spec.Condition, p.width[left])
+	if isNotIn := whole && len(p.alternatives) == 1; !j.joinType.ProjectsRight() && (j.condition == nil || isNotIn) {
+		if j.uncounted, j.settle, j.values = map[string]bool{}, ctx.State.Settle, make([][]byte, 0, 2); isNotIn {
+			j.comparedInLeft = p.comparedIn(left, p.alternatives[0])
+		}
 	}
 	return j, nil
 }
 
 func (j *regular) Process(side int, batch *vec.Batch) error {
 	keys := j.table.Resolve(batch, j.keys[side])
-	if j.uncounted != nil {
-		j.joinByCount(side, batch, keys)
-		return nil
+	if j.uncounted == nil {
+		j.rows[1-side].prefetch(keys)
 	}
-	j.rows[1-side].prefetch(keys)
 	if j.condition == nil || j.rows[side].upsertKey == nil {
 		return j.join(side, batch, keys)
 	}
@@ -81,14 +88,16 @@ func (j *regular) Process(side int, batch *vec.Batch) error {
 }
 
 func (j *regular) join(side int, batch *vec.Batch, keys []state.Key) error {
+	if j.uncounted != nil {
+		j.joinByCount(side, batch, keys)
+		return nil
+	}
 	others := j.rows[1-side]
 	candidates := func(i int, row int32) {
 		if j.canMatch(side, batch, row) {
 			in := others.of(keys[i])
 			j.inIndex = in == others.indexed
-			for e := in.First(keys[i]); e != 0; e = in.Next(e) {
-				j.offer(row, e, in.Value(e))
-			}
+			j.offerPartners(row, keys[i], in, others.findersOf(keys[i]))
 		}
 	}
 	return j.each(side, batch, candidates, func(i int, row int32, matches []match) {

@@ -35,6 +35,8 @@ type storedRows struct {
 	upsertKey []int
 	// single says that a join key has at most one row.
 	single bool
+	// inAppended and inIndexed find the rows of each collection by some of their columns.
+	inAppended, inIndexed []*state.Finder
 
 	encoded, indexKey []byte
 }
@@ -67,6 +69,22 @@ func (s *storedRows) of(key state.Key) chain {
 		return s.indexed
 	}
 	return s.appended
+}
+
+func (s *storedRows) count(key state.Key) int { return s.appended.Len(key) + s.indexed.Len(key) }
+
+// findBy adds a search by a part of the row, and returns its place among the finders.
+func (s *storedRows) findBy(identity func(row []byte) []byte) int {
+	s.inAppended, s.inIndexed = append(s.inAppended, s.appended.Finder(identity)), append(s.inIndexed, s.indexed.Finder(identity))
+	return len(s.inAppended) - 1
+}
+
+// findersOf returns those of the collection that holds a key's rows.
+func (s *storedRows) findersOf(key state.Key) []*state.Finder {
+	if s.indexed.Len(key) > 0 {
+		return s.inIndexed
+	}
+	return s.inAppended
 }
 
 // add stores a row, in place of the one with the same upsert key if there is one.
@@ -115,6 +133,7 @@ func (s *storedRows) buildIndex(key state.Key) {
 		value := s.appended.Value(e)
 		moved := s.indexed.Add(key, s.hash(value), value)
 		copy(s.indexed.EditWords(moved), s.appended.Words(e))
+		s.indexed.Backdate(moved, s.appended.Written(e))
 		s.appended.Remove(e)
 	}
 }

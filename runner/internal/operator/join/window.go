@@ -18,6 +18,7 @@ type windowed struct {
 	windows  *window.Attached
 	// A word of each right row says that it has found a match.
 	rows    [2]*state.List
+	finders []*state.Finder
 	lefts   *vec.Batch
 	encoded []byte
 }
@@ -28,12 +29,15 @@ func NewWindow(ctx *operator.Context, join *execnode.WindowJoin) (operator.Opera
 	if err != nil {
 		return nil, err
 	}
-	p.inner = join.Spec.Type == relplan.InnerJoin
+	p.inner, p.oneMatchDecides = join.Spec.Type == relplan.InnerJoin, !join.Spec.Type.ProjectsRight()
 	j := &windowed{pairs: p, joinType: join.Spec.Type, end: [2]int{join.Left.End, join.Right.End}, lefts: vec.NewBatch(ctx.Inputs[left].Types())}
 	ctx.State.KeepsWaitingRows = true
 	table := declareKeys(ctx, join.Spec, state.Spec{})
 	j.rows[left] = table.List(state.Spec{Name: "left", Types: ctx.Inputs[left].Types()})
 	j.rows[right] = table.List(state.Spec{Name: "right", Types: ctx.Inputs[right].Types(), Words: 1})
+	for _, a := range p.alternatives {
+		j.finders = append(j.finders, j.rows[right].Finder(p.comparedIn(right, a)))
+	}
 	j.windows = window.NewAttached(ctx, table, join.Left, j.close)
 	return j, nil
 }
@@ -50,9 +54,7 @@ func (j *windowed) close(key state.Key) error {
 	lefts, rights := j.rows[left], j.rows[right]
 	candidates := func(_ int, row int32) {
 		if j.canMatch(left, j.lefts, row) {
-			for e := range rights.All(key) {
-				j.offer(row, e, rights.Value(e))
-			}
+			j.offerPartners(row, key, rights, j.finders)
 		}
 	}
 	for lefts.Len(key) > 0 {

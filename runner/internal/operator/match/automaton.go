@@ -15,6 +15,8 @@ import (
 type history interface {
 	row(position int) []byte
 	time(position int) int64
+	// serial tells a row from all others that the partition has had.
+	serial(position int) uint64
 	// partition returns the encoded partition keys.
 	partition() []byte
 }

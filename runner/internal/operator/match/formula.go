@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/runner/internal/operator"
-	"github.com/fsqlc/fsqlc/runner/internal/operator/aggregate"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
@@ -142,48 +140,6 @@ func (f *formula) column(term, column int, nav navigation) rex.Expr {
 		state.DecodeValue(state.SkipRow(f.m.history.row(position), f.rows.Columns[:column]), value, 0)
 		return nil
 	})
-}
-
-// aggregate folds the rows of the one variable that the call's arguments name.
-func (f *formula) aggregate(call *rex.Call) rex.Expr {
-	f.readsOnlyNewRow = false
-	term := allTerms
-	args := rex.Rewrite(call, func(e rex.Expr) rex.Expr {
-		if ref, ok := e.(*rex.PatternRef); ok {
-			term = f.m.termOf(ref.Variable)
-			return rex.Ref(f.ctx.Inputs[0], ref.Index)
-		}
-		return e
-	}).(*rex.Call).Args
-	f.reads(term, navigation{fromFirst: true})
-	spec := aggregate.Spec{Env: f.ctx.Env, Calls: []relplan.AggCall{{Function: call.Function, Filter: relplan.NoFilter, Result: call.Result}}}
-	for i, arg := range args {
-		spec.Input, spec.Calls[0].Args = append(spec.Input, types.Field{Type: arg.Type()}), append(spec.Calls[0].Args, i)
-	}
-	program, compileErr := eval.Compile(nil, args, f.ctx.Env)
-	fold, foldErr := aggregate.NewFold(spec)
-	f.err = cmp.Or(f.err, compileErr, foldErr)
-	return f.add(call.Result, func(a attempt, value *vec.Vector) error {
-		f.decode(a.rows(term))
-		rows, columns, err := program.Run(f.rows.Columns, f.rows.Len(), f.rows.Rows)
-		if err != nil {
-			return err
-		}
-		fold.Reset()
-		fold.Bind(columns)
-		for _, row := range rows {
-			fold.Add(int(row))
-		}
-		fold.Results([]*vec.Vector{value}, 0)
-		return fold.Err()
-	})
-}
-
-func (f *formula) decode(from, to int) {
-	f.rows.Reset(to - from)
-	for position := from; position < to; position++ {
-		state.DecodeRow(f.m.history.row(position), f.rows.Columns, position-from)
-	}
 }
 
 func (f *formula) evaluate(a attempt) (holds bool, measures []*vec.Vector, err error) {

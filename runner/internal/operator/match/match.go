@@ -35,7 +35,7 @@ type recognizer struct {
 	// waiting holds the rows that time has not passed yet.
 	waiting *state.Sorted
 	// recent holds the rows from the start of the oldest attempt, each with its time in a word.
-	recent   *state.List
+	recent   *state.Queue
 	attempts *state.Value
 	timers   *state.Timers
 	// inbox takes the rows that are ahead of the watermark, and due holds the columns of those in hand.
@@ -43,8 +43,7 @@ type recognizer struct {
 	due   *vec.Batch
 
 	// The partition in hand.
-	key     state.Key
-	entries []state.Entry
+	key state.Key
 	// timed is the start of the attempt whose time limit has a timer already.
 	timed int
 
@@ -62,7 +61,7 @@ func New(ctx *operator.Context, match *execnode.Match, output types.Schema) (ope
 	}
 	r.partitions = ctx.State.Keys(state.Spec{Name: "partitions", Types: in.Select(spec.PartitionKeys).Types()})
 	r.waiting = r.partitions.Sorted(state.Spec{Name: "waiting", Types: in.Types()})
-	r.recent = r.partitions.List(state.Spec{Name: "recent", Types: in.Types(), Words: 1})
+	r.recent = r.partitions.Queue(state.Spec{Name: "recent", Types: in.Types(), Words: 1})
 	r.attempts = r.partitions.Value(state.Spec{Name: "attempts", Types: slices.Repeat([]types.Type{types.Int}, len(spec.Pattern))})
 	domain := state.ProcessingTime
 	if r.rowtime {
@@ -192,10 +191,7 @@ func (r *recognizer) advance(key state.Key, time int64) error {
 }
 
 func (r *recognizer) load(key state.Key) {
-	r.key, r.entries = key, r.entries[:0]
-	for e := r.recent.First(key); e != 0; e = r.recent.Next(e) {
-		r.entries = append(r.entries, e)
-	}
+	r.key = key
 	r.matcher.load(r.attempts.Get(key))
 	r.timed = r.matcher.oldestStart()
 }
@@ -206,8 +202,7 @@ func (r *recognizer) step(time int64, row []byte) error {
 	}
 	e := r.recent.Append(r.key, row)
 	r.recent.EditWords(e)[0] = time
-	r.entries = append(r.entries, e)
-	return r.matcher.step(len(r.entries) - 1)
+	return r.matcher.step(r.recent.Len(r.key) - 1)
 }
 
 // storeAt keeps the attempts that are left at a time, and only the rows that they need.
@@ -215,8 +210,8 @@ func (r *recognizer) storeAt(time int64) error {
 	if err := r.matcher.expire(time); err != nil {
 		return err
 	}
-	oldest := min(r.matcher.oldestStart(), len(r.entries))
-	if oldest == len(r.entries) {
+	oldest := min(r.matcher.oldestStart(), r.recent.Len(r.key))
+	if oldest == r.recent.Len(r.key) {
 		r.attempts.Clear(r.key)
 	} else {
 		r.stored = r.matcher.appendAttempts(r.stored[:0], oldest)
@@ -225,12 +220,15 @@ func (r *recognizer) storeAt(time int64) error {
 			r.timers.Set(r.key, r.time(oldest)+within)
 		}
 	}
-	for _, e := range r.entries[:oldest] {
-		r.recent.Remove(e)
+	for range oldest {
+		r.recent.Remove(r.recent.First(r.key))
 	}
 	return nil
 }
 
-func (r *recognizer) row(position int) []byte { return r.recent.Value(r.entries[position]) }
-func (r *recognizer) time(position int) int64 { return r.recent.Words(r.entries[position])[0] }
-func (r *recognizer) partition() []byte       { return r.partitions.Bytes(r.key) }
+func (r *recognizer) row(position int) []byte { return r.recent.Value(r.recent.At(r.key, position)) }
+func (r *recognizer) time(position int) int64 { return r.recent.Words(r.recent.At(r.key, position))[0] }
+func (r *recognizer) serial(position int) uint64 {
+	return r.recent.Serial(r.recent.At(r.key, position))
+}
+func (r *recognizer) partition() []byte { return r.partitions.Bytes(r.key) }

@@ -25,8 +25,8 @@ type top struct {
 	// rows are in rank order, ties by arrival. Only the Retract strategy keeps any past the last rank.
 	// Under UpdateFast, a row's unique key follows it, at the offset in its word.
 	rows *state.Sorted
-	// ties finds the row that is retracted.
-	ties *state.Ties
+	// finder finds a row by its unique key under UpdateFast, and else by all of it.
+	finder *state.Finder
 	// ends holds a partition's last rank where that comes from a column. Its first row decides.
 	ends *state.Record
 
@@ -47,11 +47,12 @@ func NewTop(ctx *operator.Context, node *execnode.Node, rank *execnode.Rank) (op
 	t.byPlace = rank.UpdatesPlaces()
 	t.partitions = ctx.State.Keys(state.Spec{Name: "partitions", Types: in.Select(rank.PartitionKeys).Types(), TTL: node.TTL(0)})
 	spec := state.Spec{Name: "rows", Types: in.Types()}
+	var beforeIdentity []*vec.Vector
 	if rank.Strategy.Kind == execnode.UpdateFast {
-		spec.Words = 1
+		spec.Words, beforeIdentity = 1, vec.NewBatch(spec.Types).Columns
 	}
 	t.rows = t.partitions.Sorted(spec)
-	t.ties = t.rows.Ties()
+	t.finder = t.rows.Finder(func(value []byte) []byte { return state.SkipRow(value, beforeIdentity) })
 	if rank.Range.EndColumn >= 0 {
 		t.ends = t.partitions.Record(state.Spec{Name: "last-rank", Words: 1})
 	}
@@ -80,13 +81,13 @@ func (t *top) Process(_ int, batch *vec.Batch) error {
 		case t.Strategy.Kind == execnode.UpdateFast:
 			t.upsert(batch, row)
 		case !batch.Kinds[row].Adds():
-			if e := t.ties.Find(key, t.sortKey, t.encode(batch, row)); e != 0 {
+			if e := t.find(t.encode(batch, row)); e != 0 {
 				t.leave(e)
 			}
 		case t.Strategy.Kind == execnode.Retract && i+1 < len(keys) && keys[i+1] == key && t.passesUnseen(batch, row, int(batch.Rows[i+1])):
 			i++
 		case t.Strategy.Kind == execnode.Retract || t.qualifies():
-			t.enter(t.ties.Add(key, t.sortKey, t.encode(batch, row)))
+			t.enter(t.rows.Add(key, t.sortKey, t.encode(batch, row)))
 		}
 	}
 	return nil
@@ -152,6 +153,14 @@ func (t *top) enter(e state.Entry) {
 // shiftDown tells that e took a place and that each row after it, up to stop, took the next one's.
 // It returns the last row that moved, and the place that it still has to be told in.
 func (t *top) shiftDown(e state.Entry, place int64, stop state.Entry) (state.Entry, int64) {
+	if place+longestWalk < t.Range.Start {
+		last := int64(t.rows.Len(t.key))
+		if stop != 0 {
+			last = t.rows.Place(stop) - 1
+		}
+		place = min(t.Range.Start, last)
+		e = t.rows.AtPlace(t.key, place)
+	}
 	for next := t.rows.Next(e); next != stop && place <= t.end; next = t.rows.Next(e) {
 		t.update(t.rows.Value(next), t.rows.Value(e), place)
 		e, place = next, place+1
@@ -162,7 +171,11 @@ func (t *top) shiftDown(e state.Entry, place int64, stop state.Entry) (state.Ent
 // shiftUp tells that e left a place and that each row after it took the one before. A row gives up its
 // old place first, since a consumer that goes by the row's own key would lose one that stood in two.
 func (t *top) shiftUp(leaving state.Entry, place int64) {
-	for e := leaving; e != 0 && place-1 <= t.end; e, place = t.rows.Next(e), place+1 {
+	e := leaving
+	if place+longestWalk < t.Range.Start {
+		e, place = t.rows.AtPlace(t.key, t.Range.Start), t.Range.Start
+	}
+	for ; e != 0 && place-1 <= t.end; e, place = t.rows.Next(e), place+1 {
 		switch {
 		case place > t.end:
 		case t.rows.Next(e) == 0:
@@ -195,10 +208,7 @@ func (t *top) leave(e state.Entry) {
 func (t *top) upsert(batch *vec.Batch, row int) {
 	keyOffset := len(t.encode(batch, row))
 	t.encoded = state.AppendColumns(t.encoded, batch.Columns, t.Strategy.Keys, row)
-	old := t.rows.First(t.key)
-	for old != 0 && !bytes.Equal(t.rows.Value(old)[t.rows.Words(old)[0]:], t.encoded[keyOffset:]) {
-		old = t.rows.Next(old)
-	}
+	old := t.finder.First(t.key, t.encoded[keyOffset:])
 	if old != 0 && (!batch.Kinds[row].Adds() || bytes.Compare(t.sortKey, t.rows.Key(old)) > 0) {
 		t.leave(old)
 		old = 0
@@ -229,34 +239,6 @@ func (t *top) upsert(batch *vec.Batch, row int) {
 		t.rows.Remove(old)
 	}
 	t.rows.EditWords(e)[0] = int64(keyOffset)
-}
-
-// placeOf returns a row's rank, or any number past the last rank.
-func (t *top) placeOf(e state.Entry) int64 {
-	if t.rows.Next(e) == 0 {
-		return int64(t.rows.Len(t.key))
-	}
-	// The first rows are in the cache, and those before a row far down are not.
-	place := int64(1)
-	for ahead := t.rows.First(t.key); ahead != e && place <= t.end; ahead = t.rows.Next(ahead) {
-		place++
-	}
-	return place
-}
-
-// firstOutside returns the row just past the last rank, or 0.
-func (t *top) firstOutside() state.Entry {
-	switch past := int64(t.rows.Len(t.key)) - t.end; {
-	case past <= 0:
-		return 0
-	case past == 1:
-		return t.rows.Last(t.key)
-	}
-	e := t.rows.First(t.key)
-	for range t.end {
-		e = t.rows.Next(e)
-	}
-	return e
 }
 
 func (t *top) update(before, after []byte, place int64) {
