@@ -31,6 +31,8 @@ type Options struct {
 	Update bool
 	// Variation, unless nil, runs the job in another way, and compares only its final tables.
 	Variation *Variation
+	// Sessions, unless nil, is shared by the cases of one run.
+	Sessions *Sessions
 }
 
 // Variation is a way to run a job that must not change its final tables.
@@ -139,7 +141,11 @@ func (t *trial) compile(config fsqlc.Config, replace func(*catalog.View) *catalo
 		return nil, nil, err
 	}
 	config.Connectors = append(slices.Clip(config.Connectors), viewFactory)
-	session, err := fsqlc.NewSession(config)
+	start := fsqlc.NewSession
+	if t.options.Sessions != nil && len(t.functions) == 0 {
+		start = t.options.Sessions.start
+	}
+	session, err := start(config)
 	if err != nil {
 		return nil, nil, setupError{err}
 	}

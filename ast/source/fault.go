@@ -17,7 +17,13 @@ type Fault struct {
 }
 
 // NewFault returns a fault with the present stack. In a deferred function, that shows where a panic began.
-func NewFault(where string, value any) *Fault { return &Fault{where, value, debug.Stack()} }
+// A fault that was raised again stays as it is.
+func NewFault(where string, value any) *Fault {
+	if fault, ok := value.(*Fault); ok {
+		return fault
+	}
+	return &Fault{where, value, debug.Stack()}
+}
 
 func (f *Fault) Error() string { return fmt.Sprintf("fault in %s: %v", f.Where, f.Value) }
 

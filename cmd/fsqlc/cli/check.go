@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -44,8 +43,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if options.Stdin = a.stdin; os.Getenv("FSQLC_STACK") != "" {
 				options.Stacks = a.stderr
 			}
-			// Nearly all that a job allocates dies with it, so the live heap is tiny and the default would collect every few jobs.
-			defer debug.SetGCPercent(debug.SetGCPercent(500))
+			defer collectSeldom(500)()
 			report, err := check.Run(paths, options)
 			if err != nil {
 				return err

@@ -10,8 +10,10 @@ import (
 	"io"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +54,7 @@ type app struct {
 	base           fsqlc.Config
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	printing       sync.Mutex
 
 	catalogs, settings, variables, disabledRules []string
 	workspaces                                   workspace.Cache
@@ -188,7 +191,17 @@ func (a *app) loadWith(config fsqlc.Config, path string) (*fsqlc.Session, *fsqlc
 	return session, script, err
 }
 
-func (a *app) print(d *source.Diagnostic) { console.Diagnostics(a.stderr, source.Diagnostics{d}) }
+func (a *app) print(d *source.Diagnostic) {
+	a.printing.Lock()
+	defer a.printing.Unlock()
+	console.Diagnostics(a.stderr, source.Diagnostics{d})
+}
+
+// collectSeldom suits a command over many jobs. Nearly all that a job allocates dies with it, so the default would collect every few jobs.
+func collectSeldom(percent int) (restore func()) {
+	before := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(before) }
+}
 
 // notef tells the user something that is not a result.
 func (a *app) notef(format string, args ...any) { fmt.Fprintf(a.stderr, format+"\n", args...) }

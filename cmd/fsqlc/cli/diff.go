@@ -37,6 +37,7 @@ func (a *app) diffCommand() *cobra.Command {
 			if against.From, err = targetNamed(from); err != nil {
 				return err
 			}
+			defer collectSeldom(200)()
 			var compared *upgrade.Comparison
 			if against.Paths = args; against.Ref != "" {
 				compared, err = against.Compare(command.Context())

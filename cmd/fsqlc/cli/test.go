@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fsqlc/fsqlc/golden"
+	"github.com/fsqlc/fsqlc/internal/tool/inorder"
 	"github.com/fsqlc/fsqlc/internal/tool/junit"
 )
 
 func (a *app) testCommand() *cobra.Command {
-	var options golden.Options
+	options := golden.Options{Sessions: &golden.Sessions{}}
 	var only, junitPath string
 	command := &cobra.Command{
 		Use:   "test PATH...",
@@ -28,8 +29,10 @@ func (a *app) testCommand() *cobra.Command {
 				return err
 			}
 			var report junit.Report
-			for _, path := range files {
-				report.Add(path, a.testFile(command.Context(), path, only, options))
+			defer collectSeldom(400)()
+			for path, cases := range inorder.Map(files, func(path string) []junit.Case { return a.testFile(command.Context(), path, only, options) }) {
+				a.printCases(path, cases)
+				report.Add(path, cases)
 			}
 			if report.Tests == 0 && len(files) > 0 {
 				return fmt.Errorf("no test has '%s' in its name", only)
@@ -48,11 +51,8 @@ func (a *app) testCommand() *cobra.Command {
 func (a *app) testFile(ctx context.Context, path, only string, options golden.Options) (cases []junit.Case) {
 	add := func(name string, result golden.Result) {
 		c := junit.Case{Name: name, Elapsed: result.Elapsed}
-		if result.Err == nil {
-			fmt.Fprintf(a.stdout, "ok    %s: %s\n", path, name)
-		} else {
+		if result.Err != nil {
 			c.Failure = golden.Report(result.Err)
-			fmt.Fprintf(a.stdout, "FAIL  %s: %s\n%s", path, name, c.Failure)
 		}
 		cases = append(cases, c)
 	}
@@ -72,6 +72,18 @@ func (a *app) testFile(ctx context.Context, path, only string, options golden.Op
 		add("the file", golden.Result{Err: err})
 	}
 	return cases
+}
+
+func (a *app) printCases(path string, cases []junit.Case) {
+	a.printing.Lock()
+	defer a.printing.Unlock()
+	for _, c := range cases {
+		if c.Failure == "" {
+			fmt.Fprintf(a.stdout, "ok    %s: %s\n", path, c.Name)
+		} else {
+			fmt.Fprintf(a.stdout, "FAIL  %s: %s\n%s", path, c.Name, c.Failure)
+		}
+	}
 }
 
 func (a *app) endTests(report junit.Report, junitPath string) error {

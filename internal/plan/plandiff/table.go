@@ -33,6 +33,9 @@ func options(table *relplan.Table, keys ...string) fact {
 
 // renamedTables gives, for each table that only the new plan names, the old name of the same place.
 func renamedTables(before, after *execnode.Plan) map[catalog.Identifier]catalog.Identifier {
+	if slices.EqualFunc(before.Tables(), after.Tables(), func(old, table **relplan.Table) bool { return (*old).ID == (*table).ID }) {
+		return nil
+	}
 	olds, news := placesOf(before), placesOf(after)
 	gone := map[string][]catalog.Identifier{}
 	for id, place := range olds {

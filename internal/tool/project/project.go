@@ -123,19 +123,14 @@ func Load(path string, config fsqlc.Config) (*Project, error) {
 
 // Cache loads each project once. The zero value is ready.
 type Cache struct {
-	byPath map[string]func() (*Project, error)
+	byPath sync.Map
 }
 
 // Nearest returns the project of a file.
 func (c *Cache) Nearest(file string, config fsqlc.Config) (*Project, error) {
 	path := Find(filepath.Dir(file))
-	if c.byPath == nil {
-		c.byPath = map[string]func() (*Project, error){}
-	}
-	if c.byPath[path] == nil {
-		c.byPath[path] = sync.OnceValues(func() (*Project, error) { return Load(path, config) })
-	}
-	return c.byPath[path]()
+	load, _ := c.byPath.LoadOrStore(path, sync.OnceValues(func() (*Project, error) { return Load(path, config) }))
+	return load.(func() (*Project, error))()
 }
 
 // Read is Load for a file that is in memory.

@@ -10,12 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/compile"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/internal/tool/inorder"
 	"github.com/fsqlc/fsqlc/internal/tool/manifest"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
@@ -43,7 +45,7 @@ type trees struct {
 	changed map[string]bool
 	renamed map[string]string
 	// oneFlink says that a flag has named the version of both sides.
-	oneFlink bool
+	oneFlink atomic.Bool
 }
 
 // Compare lists the jobs whose plans changed, and those that it cannot compare.
@@ -84,7 +86,7 @@ func (t *trees) compare(ctx context.Context) (*Comparison, error) {
 		return nil, err
 	}
 	c := t.compareFiles(names)
-	if t.oneFlink && t.Config.Flink > settings.FlinkTargets()[0] {
+	if t.oneFlink.Load() && t.Config.Flink > settings.FlinkTargets()[0] {
 		t.Notef("Both sides are compiled for Flink %s. To see what an upgrade to it does, name today's version with --from-flink.", t.Config.Flink)
 	}
 	c.addOutputs(t.Config)
@@ -105,12 +107,11 @@ func (t *trees) compareFiles(names []string) *Comparison {
 	}
 	c := &Comparison{}
 	var olds, news [][]*version
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return moved[name] }) {
-		before, oldErr := t.then(cmp.Or(t.renamed[name], name), name)
-		after, newErr := t.now(name)
-		if oldErr != nil || newErr != nil {
-			j := t.skipped(name, oldErr, newErr)
-			if c.Jobs = append(c.Jobs, j); oldErr == nil && len(before) == 1 && before[0].Unchecked == nil {
+	for name, file := range inorder.Map(slices.DeleteFunc(names, func(name string) bool { return moved[name] }), t.load) {
+		before, after := file.before, file.after
+		if file.oldErr != nil || file.newErr != nil {
+			j := t.skipped(name, file.oldErr, file.newErr)
+			if c.Jobs = append(c.Jobs, j); file.oldErr == nil && len(before) == 1 && before[0].Unchecked == nil {
 				j.before = before[0]
 				j.keep(j.before, cmp.Or(t.Config.Flink, projectOf(&t.projects, t.Config, t.here(name)).Flink))
 			}
@@ -127,6 +128,18 @@ func (t *trees) compareFiles(names []string) *Comparison {
 	return c
 }
 
+// bothSides is the jobs of a file in the revision and in the working tree.
+type bothSides struct {
+	before, after  []*version
+	oldErr, newErr error
+}
+
+func (t *trees) load(name string) (file bothSides) {
+	file.before, file.oldErr = t.then(cmp.Or(t.renamed[name], name), name)
+	file.after, file.newErr = t.now(name)
+	return file
+}
+
 func (t *trees) now(name string) ([]*version, error) { return t.versions(t.Config, t.here(name), name) }
 
 func (t *trees) then(oldName, name string) ([]*version, error) {
@@ -140,8 +153,9 @@ func (t *trees) then(oldName, name string) ([]*version, error) {
 func (t *trees) flinkThen(then, now string) settings.FlinkVersion {
 	named := cmp.Or(t.From, projectOf(&t.projects, t.oldConfig, then).Flink)
 	if named == 0 && t.Config.Flink != 0 {
-		named = projectOf(&t.projects, t.Config, now).Flink
-		t.oneFlink = t.oneFlink || named == 0
+		if named = projectOf(&t.projects, t.Config, now).Flink; named == 0 {
+			t.oneFlink.Store(true)
+		}
 	}
 	return cmp.Or(named, t.Config.Flink)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/settings"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/internal/tool/inorder"
 	"github.com/fsqlc/fsqlc/internal/tool/lineage"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
@@ -189,8 +190,8 @@ func pair(olds, news []*version, bySink bool) {
 
 // add judges each new version against its partner, and then the old ones that have none.
 func (c *Comparison) add(olds, news []*version, changed func(path string) bool) {
-	for _, v := range news {
-		c.Jobs = append(c.Jobs, judge(v.partner, v, changed(v.path)))
+	for _, j := range inorder.Map(news, func(v *version) *Job { return judge(v.partner, v, changed(v.path)) }) {
+		c.Jobs = append(c.Jobs, j)
 	}
 	for _, v := range olds {
 		if v.partner == nil {

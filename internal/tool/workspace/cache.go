@@ -4,18 +4,21 @@ import (
 	"fmt"
 	"iter"
 	"path/filepath"
+	"sync"
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/internal/tool/inorder"
 	"github.com/fsqlc/fsqlc/internal/tool/project"
 )
 
-// Cache opens each workspace once, for a command that loads many scripts. The zero value is ready.
+// Cache opens each workspace once, for a command that loads many scripts. The zero value is ready, and many goroutines may use it.
 type Cache struct {
 	// StandIns says that no plan is kept, so that a project's stand-ins may fill variables.
 	StandIns bool
 
-	open map[string]*Workspace
+	mutex sync.Mutex
+	open  map[string]*Workspace
 }
 
 // Key is equal for two scripts of one workspace. The paths are those of the command line.
@@ -33,6 +36,8 @@ func Key(projectFile, script string, paths []string) string {
 func (c *Cache) Of(config fsqlc.Config, script string, paths []string) (*Workspace, error) {
 	file := project.Find(filepath.Dir(script))
 	key := fmt.Sprint(Key(file, script, paths), " ", config.Flink)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	if c.open[key] == nil {
 		p, err := project.Load(file, config)
 		if err != nil {
@@ -66,24 +71,22 @@ type Loaded struct {
 	Session *fsqlc.Session
 	*fsqlc.Script
 	Err error
+
+	warnings *source.Diagnostics
 }
 
 // Load compiles the scripts at and under some paths, in order. An error that is not a script's own is the last item.
 func (c *Cache) Load(config fsqlc.Config, paths []string) iter.Seq2[Loaded, error] {
 	return func(yield func(Loaded, error) bool) {
-		scripts, err := project.FindScripts(paths)
-		for _, script := range scripts {
-			var w *Workspace
-			if w, err = c.Of(config, script.Path, paths); err != nil {
-				break
+		jobs, err := c.jobsUnder(config, paths)
+		for _, loaded := range inorder.Map(jobs, func(job script) Loaded { return job.workspace.load(job.path) }) {
+			if config.Warn != nil {
+				for _, d := range *loaded.warnings {
+					config.Warn(d)
+				}
+				loaded.Session = loaded.Session.Clone(config.Warn)
 			}
-			if !w.IsJob(script) {
-				continue
-			}
-			if err = w.Start(); err != nil {
-				break
-			}
-			if !yield(w.load(script.Path, config.Warn), nil) {
+			if !yield(loaded, nil) {
 				return
 			}
 		}
@@ -91,6 +94,30 @@ func (c *Cache) Load(config fsqlc.Config, paths []string) iter.Seq2[Loaded, erro
 			yield(Loaded{}, err)
 		}
 	}
+}
+
+type script struct {
+	workspace *Workspace
+	path      string
+}
+
+// jobsUnder returns the scripts with jobs, up to the first whose workspace does not start.
+func (c *Cache) jobsUnder(config fsqlc.Config, paths []string) (jobs []script, err error) {
+	scripts, err := project.FindScripts(paths)
+	for _, found := range scripts {
+		w, err := c.Of(config, found.Path, paths)
+		if err != nil {
+			return jobs, err
+		}
+		if !w.IsJob(found) {
+			continue
+		}
+		if err := w.Start(); err != nil {
+			return jobs, err
+		}
+		jobs = append(jobs, script{w, found.Path})
+	}
+	return jobs, err
 }
 
 // Others compiles the workspace's scripts but for some, with no warnings. Start must have succeeded.
@@ -101,15 +128,16 @@ func (w *Workspace) Others(but []string) iter.Seq[Loaded] {
 	}
 	return func(yield func(Loaded) bool) {
 		for _, path := range w.scripts() {
-			if !known[w.absolute(path)] && !yield(w.load(path, nil)) {
+			if !known[w.absolute(path)] && !yield(w.load(path)) {
 				return
 			}
 		}
 	}
 }
 
-func (w *Workspace) load(path string, warn func(*source.Diagnostic)) (loaded Loaded) {
-	loaded = Loaded{Path: path, Session: w.Session(path, warn), Script: &fsqlc.Script{}}
+func (w *Workspace) load(path string) (loaded Loaded) {
+	warnings := &source.Diagnostics{}
+	loaded = Loaded{Path: path, Session: w.Session(path, warnings.Add), Script: &fsqlc.Script{}, warnings: warnings}
 	defer func() {
 		if value := recover(); value != nil {
 			loaded.Err = source.NewFault(path, value)
