@@ -41,11 +41,16 @@ type load struct {
 	name, commit string
 }
 
-func (l *load) run(ctx context.Context, statements []*statement) error {
+func (l *load) run(ctx context.Context, statements []*statement) (err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, q := range statements {
-		if _, err := l.conn.ExecContext(ctx, q.sql.String(), q.arguments...); err != nil {
+		if q.input != nil {
+			err = q.copyOn(ctx, l.conn)
+		} else {
+			_, err = l.conn.ExecContext(ctx, q.sql.String(), q.arguments...)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -79,6 +84,9 @@ func (s *appendSink) insert(ctx context.Context, checkpoint int64, set changeSet
 	l, err := s.loadOf(ctx, checkpoint)
 	if err != nil {
 		return err
+	}
+	if s.bulk.copies {
+		return s.failure(l.run(ctx, []*statement{s.copying(set.Written)}))
 	}
 	return s.failure(l.run(ctx, s.statements(set, maxStatementRows)))
 }
@@ -148,7 +156,7 @@ func (s *appendSink) tidy() error {
 }
 
 func (s *appendSink) Open(ctx context.Context, parallelism int, restored [][]byte) ([]connector.Writer, error) {
-	if err := s.open(ctx, s.all); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return nil, s.failure(err)
 	}
 	if s.journal != nil {

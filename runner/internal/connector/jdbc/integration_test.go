@@ -206,3 +206,39 @@ func TestFailuresNameTheirCauseAndNoSecret(t *testing.T) {
 		}
 	})
 }
+
+func TestManyUpsertsOfNewAndOldKeys(t *testing.T) {
+	const columns = "k STRING, n INT, s STRING, list ARRAY<STRING>, bin BYTES"
+	for _, definition := range []string{
+		"CREATE TABLE @ (k TEXT, n INT, s VARCHAR(20), list TEXT[], bin BYTEA, PRIMARY KEY (k, n))",
+		"CREATE TABLE @_rows (k TEXT, n INT, s TEXT, list TEXT[], bin BYTEA, PRIMARY KEY (k, n)); CREATE VIEW @ AS SELECT * FROM @_rows",
+	} {
+		s := onPostgres(t)
+		s.exec(definition)
+		var rows []string
+		for n := range 1500 {
+			text := []string{`"a\tb\r\n\\."`, `"\\N"`, `"NULL"`, `""`, `null`, `"{\",é}"`}[n%6]
+			rows = append(rows, fmt.Sprintf(`{"k":"a\\,\"","n":%d,"s":%s,"list":[%[2]s],"bin":"AFwJ"}`, n, text))
+		}
+		table := s.table(columns, []string{"k", "n"}, "sink.buffer-flush.max-rows=250")
+		ct.WriteAll(t, table, slices.Concat(rows[:1000], []string{`{"k":"a\\,\"","n":1400}`, `{"k":"gone","n":1}`}, rows[900:], []string{`-D{"k":"gone","n":1}`})...)
+		ct.SameSet(t, ct.Rows(t, table), ct.Lines(ct.Batch(t, ct.Schema(t, columns), rows...))...)
+	}
+}
+
+func TestAValueIsNotCutToItsColumn(t *testing.T) {
+	for _, column := range []string{"VARCHAR(2)", "CHAR(2)", "@_short"} {
+		s := onPostgres(t)
+		s.exec("CREATE DOMAIN @_short AS VARCHAR(2); CREATE TABLE @ (id INT PRIMARY KEY, s " + column + ")")
+		insert := ct.OpenInsert(t, connector.SinkSpec{Table: s.table("id INT, s STRING", []string{"id"})}, 1, nil)
+		insert.Write(0, `{"id":1,"s":"abc"}`)
+		ct.Fails(t, insert.Writers[0].Flush(t.Context()), "too long")
+		insert.Close()
+	}
+}
+
+func TestPostgresValuesReadAsOtherTypes(t *testing.T) {
+	s := onPostgres(t)
+	s.exec("CREATE TABLE @ AS SELECT true AS b, 1e10::float8 AS d, 0.5::float4 AS f, 'infinity'::timestamptz AS z, ''::bytea AS bin, '' AS s, 'NaN'::float8 AS nan")
+	ct.Equal(t, ct.Rows(t, s.table("b STRING, d STRING, f DOUBLE, z STRING, bin BYTES, s STRING, nan DOUBLE", nil)), "+I[true, 1.0E10, 0.5, infinity, [], , NaN]")
+}

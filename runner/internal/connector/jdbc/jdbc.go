@@ -60,12 +60,15 @@ type database struct {
 	zone    *time.Location
 	address specs.Address
 
-	mutex sync.Mutex
-	pool  *sql.DB
+	mutex  sync.Mutex
+	dialer driver.Connector
+	pool   *sql.DB
 	// name and columns are quoted. A column that the database lacks is empty.
 	name    string
 	columns []string
 	stored  []storedColumn
+	// bulk is found only for a sink.
+	bulk bulk
 }
 
 // storedColumn is what the database says of a column.
@@ -95,7 +98,7 @@ func (d *database) open(ctx context.Context, used []int) error {
 		if err != nil {
 			return err
 		}
-		d.pool = sql.OpenDB(source)
+		d.dialer, d.pool = source, sql.OpenDB(source)
 		d.pool.SetMaxIdleConns(64)
 	}
 	if d.columns == nil {

@@ -25,6 +25,7 @@ type sink struct {
 	journal *journal
 	// postpones says that writers keep their changes until the job's end.
 	postpones bool
+	guess     newKeyGuess
 }
 
 const (
@@ -68,11 +69,18 @@ func (s *sink) Commit(context.Context, [][]byte) error {
 	return connector.Failure(s.definition, s.journal.forget())
 }
 
-func (s *sink) Open(ctx context.Context, parallelism int, _ [][]byte) ([]connector.Writer, error) {
+func (s *sink) connect(ctx context.Context) error {
 	if err := s.open(ctx, s.all); err != nil {
-		return nil, s.failure(err)
+		return err
 	}
-	if err := s.checkUniqueKey(ctx); err != nil {
+	if err := s.findBulk(ctx); err != nil {
+		return err
+	}
+	return s.checkUniqueKey(ctx)
+}
+
+func (s *sink) Open(ctx context.Context, parallelism int, _ [][]byte) ([]connector.Writer, error) {
+	if err := s.connect(ctx); err != nil {
 		return nil, s.failure(err)
 	}
 	writers := make([]connector.Writer, parallelism)
@@ -195,7 +203,14 @@ func (w *writer) empty(ctx context.Context) error {
 }
 
 func (w *writer) writeNow(ctx context.Context, set changeSet) error {
-	return w.execute(ctx, func(rowsEach int, run runStatements) error { return run(w.statements(set, rowsEach)) })
+	if w.copyNew(ctx, set) {
+		return nil
+	}
+	err := w.execute(ctx, func(rowsEach int, run runStatements) error { return run(w.statements(set, rowsEach)) })
+	if err == nil && len(set.Written) > 0 {
+		w.guess.upserted()
+	}
+	return err
 }
 
 type runStatements func([]*statement) error
@@ -266,7 +281,7 @@ func (d *database) deleting(columns []string, keys [][]any) *statement {
 func (d *database) inserting(columns []string, tail string, rows [][]any, rowsEach int) (statements []*statement) {
 	for chunk := range slices.Chunk(rows, max(1, min(rowsEach, maxArguments/len(columns)))) {
 		q := &statement{database: d}
-		q.sql.WriteString("INSERT INTO " + d.name + " (" + strings.Join(columns, ", ") + ") VALUES " + q.tuples(chunk) + tail)
+		q.sql.WriteString("INSERT INTO " + d.name + " (" + strings.Join(columns, ", ") + ") " + q.rows(columns, chunk) + tail)
 		statements = append(statements, q)
 	}
 	return statements

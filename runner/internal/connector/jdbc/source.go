@@ -2,7 +2,6 @@ package jdbc
 
 import (
 	"context"
-	"database/sql"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -157,7 +158,9 @@ type reader struct {
 	*rowReader
 	own     []split
 	current int
-	rows    *sql.Rows
+	rows    cursor
+	// conn is the reader's own connection to PostgreSQL.
+	conn *stdlib.Conn
 }
 
 func (r *reader) Read(ctx context.Context) (connector.Input, error) {
@@ -187,11 +190,7 @@ func (r *reader) Read(ctx context.Context) (connector.Input, error) {
 func (r *reader) fill(ctx context.Context, at *split) (err error) {
 	const maxBatchBytes = 4 << 20
 	if r.rows == nil {
-		q := r.statement(*at)
-		if r.rows, err = r.pool.QueryContext(ctx, q.sql.String(), q.arguments...); err != nil {
-			return err
-		}
-		if err := r.start(r.rows); err != nil {
+		if r.rows, err = r.scan(ctx, r.statement(*at)); err != nil {
 			return err
 		}
 		if len(r.keys) == 0 || len(at.LastKey) != len(r.keys) {
@@ -213,6 +212,17 @@ func (r *reader) fill(ctx context.Context, at *split) (err error) {
 		}
 	}
 	return nil
+}
+
+func (r *reader) scan(ctx context.Context, q *statement) (cursor, error) {
+	if r.address.Postgres != nil {
+		return r.scanPostgres(ctx, q)
+	}
+	rows, err := r.pool.QueryContext(ctx, q.sql.String(), q.arguments...)
+	if err != nil {
+		return nil, err
+	}
+	return rows, r.start(rows)
 }
 
 // passOverRead resumes by the count of rows, which is right only if they are still the same.
@@ -255,6 +265,9 @@ func (r *reader) Snapshot() ([]byte, error) { return json.Marshal(r.own) }
 func (r *reader) Close() error {
 	if r.rows != nil {
 		_ = r.rows.Close() // What went wrong with rows that nobody reads is of no interest.
+	}
+	if r.conn != nil {
+		_ = r.conn.Close()
 	}
 	return r.database.Close()
 }

@@ -21,6 +21,8 @@ type statement struct {
 	sql       strings.Builder
 	arguments []any
 	filtered  bool
+	// input has the rows of a COPY.
+	input []byte
 }
 
 func joinEach(names []string, layout, separator string) string {
@@ -56,7 +58,21 @@ func (s *statement) tuples(rows [][]any) string {
 
 // among returns the condition that columns have the values of one of some rows.
 func (s *statement) among(columns []string, rows [][]any) string {
-	return "((" + strings.Join(columns, ", ") + ") IN (" + s.tuples(rows) + "))"
+	switch {
+	case !s.bulk.takesArrays(columns):
+		return "((" + strings.Join(columns, ", ") + ") IN (" + s.tuples(rows) + "))"
+	case len(columns) == 1 && !strings.Contains(s.bulk.casts[columns[0]], `"_`):
+		return fmt.Sprintf("(%s = ANY (%s::%s[]))", columns[0], s.bind(arrayOf(rows, 0)), s.bulk.casts[columns[0]])
+	}
+	return "((" + strings.Join(columns, ", ") + ") IN (" + s.unnested(columns, rows) + "))"
+}
+
+// rows returns what follows the columns of an INSERT.
+func (s *statement) rows(columns []string, rows [][]any) string {
+	if s.bulk.takesArrays(columns) {
+		return s.unnested(columns, rows)
+	}
+	return "VALUES " + s.tuples(rows)
 }
 
 func (s *statement) where(condition string) {

@@ -31,7 +31,10 @@ func (d *database) argument(v *vec.Vector, row int, zoned zoning) any {
 	case t.IsApproximate() && isMySQL:
 		return v.Floats[row]
 	}
-	return string(d.appendText(nil, v, row, zoned))
+	if v.Type.IsText() {
+		return string(v.Bytes(row))
+	}
+	return string(d.appendText(make([]byte, 0, 32), v, row, zoned))
 }
 
 func (d *database) appendText(dst []byte, v *vec.Vector, row int, zoned zoning) []byte {
@@ -64,6 +67,14 @@ func (d *database) appendText(dst []byte, v *vec.Vector, row int, zoned zoning) 
 	return scalar.Style{PlainDecimals: true}.Append(dst, v, row)
 }
 
+// cursor is at one of a query's rows.
+type cursor interface {
+	Next() bool
+	Scan(targets ...any) error
+	Err() error
+	Close() error
+}
+
 // rowReader turns a query's rows into batches.
 type rowReader struct {
 	*format.Builder
@@ -87,15 +98,23 @@ func (d *database) newRowReader(q query) *rowReader {
 
 func (r *rowReader) start(rows *sql.Rows) error {
 	columns, err := rows.ColumnTypes()
-	r.values, r.targets, r.typeNames = make([]any, len(columns)), make([]any, len(columns)), make([]string, len(columns))
+	typeNames := make([]string, len(columns))
 	for i, column := range columns {
-		r.targets[i], r.typeNames[i] = &r.values[i], column.DatabaseTypeName()
+		typeNames[i] = column.DatabaseTypeName()
 	}
+	r.expect(typeNames)
 	return err
 }
 
+func (r *rowReader) expect(typeNames []string) {
+	r.values, r.targets, r.typeNames = make([]any, len(typeNames)), make([]any, len(typeNames)), typeNames
+	for i := range r.targets {
+		r.targets[i] = &r.values[i]
+	}
+}
+
 // read adds the row that rows is at.
-func (r *rowReader) read(rows *sql.Rows) error {
+func (r *rowReader) read(rows cursor) error {
 	if err := rows.Scan(r.targets...); err != nil {
 		return err
 	}
@@ -127,6 +146,8 @@ func (r *rowReader) read(rows *sql.Rows) error {
 func (r *rowReader) spell(i int, t types.Type) []byte {
 	r.text = r.text[:0]
 	switch value := r.values[i].(type) {
+	case *serverText:
+		return *value
 	case []byte:
 		if r.typeNames[i] != "BIT" || t.IsBinary() {
 			return value
