@@ -143,12 +143,14 @@ func (j *Job) askConnectors() (endless, external, appending bool, _ error) {
 		}
 		endless = endless || !s.Bounded()
 	}
+	j.onlyExternal = true
 	for _, n := range j.withRole(graph.Sink) {
 		s, err := j.newSink(n.Node)
 		if err != nil {
 			return false, false, false, err
 		}
 		external, appending = external || s.External(), appending || appends(s)
+		j.onlyExternal = j.onlyExternal && s.External()
 	}
 	return endless, external, appending, nil
 }

@@ -34,9 +34,11 @@ type Job struct {
 	byGraph map[*graph.Node]*node
 
 	// prepare fills in the fields up to the next gap, once.
-	prepare  func() error
-	endless  bool
-	launched checkpoint.Launch
+	prepare func() error
+	endless bool
+	// onlyExternal says that the rows of all sinks outlive the job.
+	onlyExternal bool
+	launched     checkpoint.Launch
 	// folderPath is "" where the job keeps no checkpoints. folderRoot is that of the script's first job.
 	folderPath, folderRoot string
 	folderFiles            vfs.FS

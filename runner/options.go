@@ -46,6 +46,8 @@ type Options struct {
 	DefaultCheckpointRoot string
 	// JobIndexes are folders in which such a job notes where that is, so that it resumes from any working directory.
 	JobIndexes []string
+	// Witnesses is a folder in which sinks note their last commit, so that an old copy of a checkpoint folder is known as that.
+	Witnesses string
 	// Script is the absolute path of the file that the job comes from, if any. It tells apart jobs whose sinks have one name.
 	Script string
 	// EarlierJobs counts the jobs that the same script has run before. Each gets a folder of its own.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -55,15 +56,19 @@ func exponentialDelay(s settings.Settings) restartStrategy {
 
 // runWithRestarts tries the job until it ends, or fails for a reason that a restart does not cure.
 func (j *Job) runWithRestarts(ctx context.Context) error {
+	var firstFailure time.Time
 	for {
 		err := j.withoutSecrets(j.runAttempt(ctx))
 		if err == nil && j.runsAgain {
 			continue
 		}
-		if err == nil || ctx.Err() != nil || !connector.IsPassing(err) || !j.canRestart() {
+		if err == nil || ctx.Err() != nil || !connector.IsPassing(err) {
 			return err
 		}
 		now := j.options.Clock.Now()
+		if firstFailure = cmp.Or(firstFailure, now); !j.canRestart(now.Sub(firstFailure)) {
+			return err
+		}
 		delay, restarts := j.config.restart(now)
 		if !restarts {
 			return err
@@ -80,13 +85,17 @@ func (j *Job) runWithRestarts(ctx context.Context) error {
 	}
 }
 
-// canRestart is false where a restart would write rows twice. By default it is also false for a job that has
-// never reached a checkpoint, whose failure is more likely a wrong address than an outage.
-func (j *Job) canRestart() bool {
-	if j.folderPath == "" {
-		return j.config.restartIsSet && !j.committed && len(j.collectors()) == 0
+// startPatience lets a server start beside the job, or start again. After that, a wrong address is more likely.
+const startPatience = 30 * time.Second
+
+// canRestart is false where a restart would write rows twice. By default, a job that has no checkpoint
+// restarts only for a while after its first failure, and not at all where it only prints.
+func (j *Job) canRestart(sinceFirstFailure time.Duration) bool {
+	patient := sinceFirstFailure < startPatience
+	if j.folderPath != "" {
+		return j.config.restartIsSet || j.hasCheckpoint || patient
 	}
-	return j.config.restartIsSet || j.hasCheckpoint
+	return !j.committed && len(j.collectors()) == 0 && (j.config.restartIsSet || patient && j.onlyExternal)
 }
 
 func (j *Job) waitUntil(ctx context.Context, at time.Time) bool {

@@ -68,6 +68,24 @@ func TestAJobRestartsAsItsStrategySays(t *testing.T) {
 	}
 }
 
+func TestAJobWithoutACheckpointRestartsForAWhile(t *testing.T) {
+	for _, hasFolder := range []bool{false, true} {
+		for failures, finishes := range map[int64]bool{1: true, 2: false} {
+			r := withFailingWrites(t, failures, syscall.ECONNREFUSED) // Each back-off takes a minute.
+			if r.options.CheckpointDir = ""; hasFolder {
+				r.checkpointed().options.Settings["execution.checkpointing.interval"] = "0"
+			}
+			report, err := runner.Run(t.Context(), compile(t, runningSums), r.options)
+			if report.Restarts != 1 || (err == nil) != finishes {
+				t.Fatalf("%d restarts after %d failures, and then %v", report.Restarts, failures, err)
+			}
+			if rows := committed(t, r.options.Variables["SUMS"]); finishes && len(rows) != orderRows {
+				t.Errorf("%d rows are committed", len(rows))
+			}
+		}
+	}
+}
+
 func (r *trial) afterFirstCheckpoint() runner.Options {
 	stopped := make(chan struct{})
 	close(stopped)

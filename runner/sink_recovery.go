@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/fsqlc/fsqlc/internal/plan/graph"
@@ -13,7 +14,11 @@ func (j *Job) journal(sink *graph.Node) *connector.Journal {
 	if j.folder == nil {
 		return nil
 	}
-	return j.folder.Journal(j.sinkIdentity(sink))
+	journal := j.folder.Journal(j.sinkIdentity(sink))
+	if j.options.Witnesses != "" && !j.runsWhole() {
+		journal.Witness = filepath.Join(j.options.Witnesses, j.sinkIdentity(sink))
+	}
+	return journal
 }
 
 // commitRewritten completes a job that had finished but for its last commit. The rows that a sink writes

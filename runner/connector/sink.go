@@ -40,6 +40,22 @@ type Journal struct {
 	Folder string
 	// Checkpoint is the number of the latest checkpoint as the sink opens. Each barrier belongs to the next.
 	Checkpoint int64
+	// Witness, unless empty, is a path in Env.Files outside the checkpoint folder. A sink whose table cannot tell
+	// how far it has been written notes that there.
+	Witness string
+}
+
+// ResumesInFolder reports whether what Open is to restore is the latest checkpoint of the job's own folder, and
+// not a savepoint that the user has chosen.
+func (s SinkSpec) ResumesInFolder(restored [][]byte) bool {
+	return restored != nil && s.Journal != nil && s.Journal.Checkpoint > 0
+}
+
+// RefuseOldCheckpoint is for a table that has output of a later checkpoint than the one that the job resumes from.
+func (s SinkSpec) RefuseOldCheckpoint(evidence string) error {
+	return s.Refuse(s.Table, "checkpoint-outdated", "the checkpoint folder is an old copy: "+evidence,
+		"put back the newest copy of the folder, or start afresh with an empty --checkpoint-dir and an empty output",
+		"writes the rows since this checkpoint again")
 }
 
 // Sink is a table to write to, in two phases. At a barrier each writer prepares; once the

@@ -76,6 +76,9 @@ func (r *scriptRun) run(ctx context.Context, path string) (err error) {
 		r.options.Script = vfs.Absolute(path)
 		r.options.JobIndexes = jobIndexes(r.options.Script)
 	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		r.options.Witnesses = filepath.Join(cache, "fsqlc", "commits")
+	}
 	if r.dropState {
 		r.options.Settings = settings.Settings{settings.IgnoreUnclaimedState.Name: "true"}
 	}

@@ -2,7 +2,6 @@ package filesystem
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +67,7 @@ type preparedFile struct {
 
 func newSink(spec connector.SinkSpec) (connector.Sink, error) {
 	options := spec.OptionsOf(spec.Table)
-	s := &fileSink{layout: readLayout(spec.Table, options), spec: spec, run: strings.ToLower(rand.Text()[:10])}
+	s := &fileSink{layout: readLayout(spec.Table, options), spec: spec, run: newRunName(spec.Identity)}
 	columns := spec.Table.Schema(relplan.Column.IsPhysical).Select(s.fileColumns)
 	s.encoding = spec.Formats.Encoding(specs.FileFormat.Get(options),
 		format.EncodeSpec{Options: options, Columns: columns, Zone: spec.Zone})
@@ -117,6 +116,9 @@ func (s *fileSink) recover(restored [][]byte) (held []preparedFile, err error) {
 		return nil, err
 	}
 	if err := s.files.MakeFolder(s.root, vfs.Shared); err != nil {
+		return nil, err
+	}
+	if err := s.checkNothingLater(all, s.spec.ResumesInFolder(restored)); err != nil {
 		return nil, err
 	}
 	if err := s.checkPending(all); err != nil {
@@ -219,7 +221,13 @@ func (s *fileSink) nextStamp(now time.Time) int64 {
 
 // stagedFiles returns the paths of the files that this sink has staged, in any run, and not published.
 func (s *fileSink) stagedFiles() (map[string]bool, error) {
-	staged := map[string]bool{}
+	return s.filesWhere(func(path string) bool {
+		return vfs.IsHidden(filepath.Base(path)) && strings.HasSuffix(path, s.hiddenSuffix())
+	})
+}
+
+func (s *fileSink) filesWhere(wanted func(path string) bool) (map[string]bool, error) {
+	found := map[string]bool{}
 	for pending := []string{s.root}; len(pending) > 0; pending = pending[1:] {
 		entries, err := s.files.List(pending[0])
 		if vfs.IgnoreMissing(err) != nil {
@@ -228,12 +236,12 @@ func (s *fileSink) stagedFiles() (map[string]bool, error) {
 		for _, entry := range entries {
 			if path := filepath.Join(pending[0], entry.Name()); entry.IsDir() {
 				pending = append(pending, path)
-			} else if vfs.IsHidden(entry.Name()) && strings.HasSuffix(path, s.hiddenSuffix()) {
-				staged[path] = true
+			} else if wanted(path) {
+				found[path] = true
 			}
 		}
 	}
-	return staged, nil
+	return found, nil
 }
 
 func decodePrepared(encoded [][]byte) ([]prepared, error) {

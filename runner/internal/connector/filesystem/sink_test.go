@@ -9,6 +9,7 @@ import (
 
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/runner/connector"
+	"github.com/fsqlc/fsqlc/runner/connector/builtin"
 	ct "github.com/fsqlc/fsqlc/runner/connector/connectortest"
 )
 
@@ -110,4 +111,28 @@ func TestOverwriteReplacesItsPartitionsAtTheEnd(t *testing.T) {
 	ct.Equal(t, ct.Rows(t, sales), "+I[3, a]", "+I[2, b]")
 	ct.OpenInsert(t, spec, 1, nil).Finish()
 	ct.Equal(t, ct.Rows(t, sales), "+I[2, b]")
+}
+
+func TestAnOldCopyOfACheckpointIsRefused(t *testing.T) {
+	for _, rolling := range []string{"sink.parallelism=2", "sink.rolling-policy.file-size=1 mb"} {
+		spec := connector.SinkSpec{Table: table(t, t.TempDir(), "n INT", rolling), Identity: "job", Journal: &connector.Journal{Checkpoint: 1}}
+		first := ct.OpenInsert(t, spec, 2, nil)
+		first.Write(0, `{"n":1}`)
+		old := first.Checkpoint(connector.Barrier{})
+		ct.WriteAll(t, spec.Table, `{"n":100}`) // Another job shares the folder.
+		first.Write(0, `{"n":2}`)
+		newest := first.Checkpoint(connector.Barrier{Stopping: true})
+		ct.OpenInsert(t, spec, 1, newest).Close()
+
+		sink, err := builtin.Registry().NewSink(spec)
+		ct.Check(t, err)
+		_, err = sink.Open(t.Context(), 1, old)
+		ct.Fails(t, err, "an old copy", "--allow-non-restored-state")
+
+		fromSavepoint, accepting := spec, spec
+		fromSavepoint.Journal, accepting.AcceptsLoss = &connector.Journal{}, true
+		ct.OpenInsert(t, fromSavepoint, 1, old).Close()
+		ct.OpenInsert(t, spec, 1, ct.OpenInsert(t, accepting, 1, old).Checkpoint(connector.Barrier{})).Close()
+		ct.SameSet(t, ct.Rows(t, spec.Table), "+I[1]", "+I[2]", "+I[100]")
+	}
 }

@@ -22,9 +22,7 @@ import (
 // by which the next run asks the database whether that happened.
 type appendSink struct {
 	*sink
-	identity string
-	// committed is SinkSpec.Committed.
-	committed bool
+	spec connector.SinkSpec
 	// receipts is nil where there is no journal, or the database can give none.
 	receipts receipts
 
@@ -61,7 +59,7 @@ func (l *load) run(ctx context.Context, statements []*statement) (err error) {
 func disconnect(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
 
 func (s *appendSink) transactionName(checkpoint int64) string {
-	return fmt.Sprint("fsqlc-", s.identity, "-", checkpoint)
+	return fmt.Sprint("fsqlc-", s.spec.Identity, "-", checkpoint)
 }
 
 func (s *appendSink) begin(ctx context.Context, checkpoint int64) (*load, error) {
@@ -132,6 +130,7 @@ func (s *appendSink) commitLast(ctx context.Context) (err error) {
 		err = vfs.WriteFile(s.journal.Files, s.pathOf(s.last, receiptName), vfs.Private, []byte(receipt))
 	}
 	if err == nil {
+		s.tellWitness()
 		_, err = l.conn.ExecContext(ctx, l.commit)
 	}
 	if err != nil {
@@ -161,6 +160,9 @@ func (s *appendSink) Open(ctx context.Context, parallelism int, restored [][]byt
 	}
 	if s.journal != nil {
 		s.last = s.journal.Checkpoint
+		if err := s.askWitness(ctx, restored); err != nil {
+			return nil, err
+		}
 		if err := s.chooseReceipts(ctx); err != nil {
 			return nil, s.failure(err)
 		}
@@ -192,13 +194,18 @@ func (*appendSink) Appends() bool { return true }
 // StillHolds can only count the rows.
 func (s *appendSink) StillHolds(ctx context.Context, prepared [][]byte) (bool, error) {
 	defer s.Close()
-	var found int64
-	rows, _ := countRows(prepared)
-	err := s.open(ctx, nil)
-	if err == nil {
-		err = s.pool.QueryRowContext(ctx, fmt.Sprintf("SELECT COUNT(*) FROM (SELECT 1 AS one FROM %s LIMIT %d) AS kept", s.name, rows)).Scan(&found)
+	if err := s.open(ctx, nil); err != nil {
+		return false, s.failure(err)
 	}
-	return found == rows, s.failure(err)
+	rows, _ := countRows(prepared)
+	holds, err := s.holdsAtLeast(ctx, rows)
+	return holds, s.failure(err)
+}
+
+func (s *appendSink) holdsAtLeast(ctx context.Context, rows int64) (bool, error) {
+	var found int64
+	err := s.pool.QueryRowContext(ctx, fmt.Sprintf("SELECT COUNT(*) FROM (SELECT 1 AS one FROM %s LIMIT %d) AS kept", s.name, rows)).Scan(&found)
+	return found == rows, err
 }
 
 func (s *appendSink) disconnectAll() {

@@ -83,7 +83,7 @@ func (s *appendSink) recover(ctx context.Context, restored [][]byte) error {
 		return err
 	}
 	hasReceipt := err == nil
-	if _, writers := countRows(restored); !hasReceipt && !s.committed && len(paths) < writers {
+	if _, writers := countRows(restored); !hasReceipt && !s.spec.Committed && len(paths) < writers {
 		if err := s.env.Refuse(s.definition, "output-missing", "rows of the checkpoint were not yet committed, and are not in "+vfs.Location(s.journal.Folder),
 			"resume in the folder that holds the checkpoint", "goes on without those rows"); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -282,5 +283,26 @@ func TestAScanWithoutAKeyResumesOnlyOverTheSameRows(t *testing.T) {
 		s.exec("DELETE FROM @ WHERE n = 1001")
 		_, err = resume()
 		ct.Fails(t, err, "has changed among the rows", "--allow-non-restored-state")
+	})
+}
+
+func TestAnOldCopyOfACheckpointIsRefused(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		s.exec("CREATE TABLE @ (n INT)")
+		spec := journaled(s.table("n INT", nil), t.TempDir(), 0)
+		spec.Journal.Witness, spec.Committed = filepath.Join(t.TempDir(), "witness"), true
+		first := ct.OpenInsert(t, spec, 1, nil)
+		first.Write(0, `{"n":1}`)
+		old := first.Checkpoint(connector.Barrier{})
+		first.Write(0, `{"n":2}`)
+		newest := first.Checkpoint(connector.Barrier{})
+		first.Close()
+		spec.Journal.Checkpoint = 2
+		ct.Check(t, reopen(t, spec, newest))
+		spec.Journal.Checkpoint = 1
+		ct.Fails(t, reopen(t, spec, old), "an old copy", "--allow-non-restored-state")
+		for _, spec.AcceptsLoss = range []bool{true, false} {
+			ct.Check(t, reopen(t, spec, old))
+		}
 	})
 }

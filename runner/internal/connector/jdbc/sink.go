@@ -53,7 +53,7 @@ func newSink(spec connector.SinkSpec) (connector.Sink, error) {
 		s.journal = &journal{Journal: *spec.Journal}
 	}
 	if len(s.keys) == 0 && (spec.Bounded || spec.Checkpointing) {
-		return &appendSink{sink: s, identity: spec.Identity, committed: spec.Committed, loads: map[int64]*load{}}, s.options.Err()
+		return &appendSink{sink: s, spec: spec, loads: map[int64]*load{}}, s.options.Err()
 	}
 	s.postpones = spec.Bounded && s.journal == nil && (spec.Changelog.Has(types.Delete) || spec.Changelog.Has(types.UpdateBefore))
 	return s, s.options.Err()

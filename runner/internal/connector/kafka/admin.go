@@ -177,13 +177,19 @@ func (a admin) offsetsAt(ctx context.Context, partitions []partition, millis int
 
 // groupOffsets returns the offsets that a consumer group has committed.
 func (a admin) groupOffsets(ctx context.Context, group string, partitions []partition) (map[partition]int64, error) {
+	offsets, _, err := a.groupOffsetsAndNotes(ctx, group, partitions)
+	return offsets, err
+}
+
+// groupOffsetsAndNotes also returns the offsets' metadata. No partitions stand for all.
+func (a admin) groupOffsetsAndNotes(ctx context.Context, group string, partitions []partition) (offsets map[partition]int64, notes []string, _ error) {
 	request := kmsg.NewPtrOffsetFetchRequest()
 	request.Group = group
 	for topic, numbers := range byTopic(partitions) {
 		request.Topics = append(request.Topics, kmsg.OffsetFetchRequestTopic{Topic: topic, Partitions: numbers})
 	}
-	offsets := map[partition]int64{}
-	return offsets, retry(ctx, func() error {
+	offsets = map[partition]int64{}
+	err := retry(ctx, func() error {
 		response, err := request.RequestWith(ctx, a)
 		if err != nil {
 			return err
@@ -193,21 +199,23 @@ func (a admin) groupOffsets(ctx context.Context, group string, partitions []part
 			for _, p := range topic.Partitions {
 				if err = cmp.Or(err, kerr.ErrorForCode(p.ErrorCode)); p.ErrorCode == 0 && p.Offset >= 0 {
 					offsets[partition{topic.Topic, p.Partition}] = p.Offset
+					notes = append(notes, *cmp.Or(p.Metadata, new("")))
 				}
 			}
 		}
 		return err
 	})
+	return offsets, notes, err
 }
 
-func (a admin) commitOffsets(ctx context.Context, group string, offsets map[partition]int64) error {
+func (a admin) commitOffsets(ctx context.Context, group string, offsets map[partition]int64, note string) error {
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group = group
 	for topic, numbers := range byTopic(slices.Collect(maps.Keys(offsets))) {
 		committed := kmsg.OffsetCommitRequestTopic{Topic: topic}
 		for _, number := range numbers {
 			committed.Partitions = append(committed.Partitions, kmsg.OffsetCommitRequestTopicPartition{
-				Partition: number, Offset: offsets[partition{topic, number}], LeaderEpoch: -1, Timestamp: -1,
+				Partition: number, Offset: offsets[partition{topic, number}], LeaderEpoch: -1, Timestamp: -1, Metadata: &note,
 			})
 		}
 		request.Topics = append(request.Topics, committed)

@@ -105,6 +105,7 @@ func (s *sink) Commit(ctx context.Context, prepared [][]byte) error {
 	if err != nil {
 		return err
 	}
+	s.markReached(ctx, transactions)
 	var commits errgroup.Group
 	for _, t := range transactions {
 		p := s.producers[slices.IndexFunc(s.producers, func(p *producer) bool { return p.id == t.ID })]

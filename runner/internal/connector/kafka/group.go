@@ -49,7 +49,7 @@ func (s *source) commitOffsets(ctx context.Context) {
 			continue
 		}
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		if err := retry(limited, func() error { return s.admin.commitOffsets(limited, s.group, offsets) }); err != nil {
+		if err := retry(limited, func() error { return s.admin.commitOffsets(limited, s.group, offsets, "") }); err != nil {
 			s.warnOnce("committing the offsets of the group '"+s.group+"'", err)
 		}
 		cancel()

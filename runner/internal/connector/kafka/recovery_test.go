@@ -236,3 +236,26 @@ func TestABrokerThatIsDownIsAPassingFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldCopyOfACheckpointIsRefused(t *testing.T) {
+	k := newFakeKafka(t)
+	at := func(checkpoint int64) connector.SinkSpec {
+		spec := k.sinkSpec("job")
+		spec.Journal, spec.Committed = &connector.Journal{Checkpoint: checkpoint}, true
+		return spec
+	}
+	first := ct.OpenInsert(t, at(0), 1, nil)
+	first.Write(0, `{"n":1}`)
+	old := first.Checkpoint(connector.Barrier{})
+	first.Write(0, `{"n":2}`)
+	lastWithRows := first.Checkpoint(connector.Barrier{})
+	first.Checkpoint(connector.Barrier{})
+	first.Close()
+	ct.Check(t, k.restore(at(2), lastWithRows))
+	ct.Fails(t, k.restore(at(1), old), "an old copy", "--allow-non-restored-state")
+	accepting := at(1)
+	accepting.AcceptsLoss = true
+	ct.Check(t, k.restore(accepting, old))
+	ct.Check(t, k.restore(at(1), old))
+	k.expect(0, "+I[1]", "+I[2]")
+}

@@ -42,6 +42,9 @@ type sink struct {
 	pulse     pulse
 	// stopPulse is nil where there is none.
 	stopPulse func()
+	// checkpoint is the number of the one that was committed last, and marks says that the brokers are told of it.
+	checkpoint int64
+	marks      bool
 
 	mutex sync.Mutex
 	// arrived has an entry for each writer that has reached the barrier: its spool, or nil.
@@ -172,6 +175,9 @@ func (s *sink) Open(ctx context.Context, parallelism int, restored [][]byte) ([]
 
 // recover commits a checkpoint's transactions, or begins to write them again, and aborts all that came after.
 func (s *sink) recover(ctx context.Context, restored [][]byte) error {
+	if err := s.checkReached(ctx, restored); err != nil {
+		return err
+	}
 	if s.prefix != "" {
 		if err := s.beat(ctx); err != nil {
 			return err
