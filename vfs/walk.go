@@ -15,14 +15,28 @@ func IsHidden(name string) bool { return strings.HasPrefix(name, ".") || strings
 // Walk visits a file, or each file under a folder that is not hidden, in the order of their names. It follows
 // symbolic links, but not round a loop. An error from visit ends it.
 func Walk(files FS, path string, visit func(path string, info fs.FileInfo) error) error {
-	info, err := files.Stat(path)
+	return Walker{Files: files, Hides: IsHidden}.Walk(path, visit)
+}
+
+// Walker is Walk with other rules.
+type Walker struct {
+	Files FS
+	// Hides reports whether to pass over a name.
+	Hides func(name string) bool
+	// Dangling, if set, is told of each link that leads nowhere, which is otherwise an error.
+	Dangling func(path string)
+}
+
+// Walk is like the function of that name.
+func (w Walker) Walk(path string, visit func(path string, info fs.FileInfo) error) error {
+	info, err := w.Files.Stat(path)
 	if err != nil {
 		return err
 	}
-	return walk(files, path, info, nil, visit)
+	return w.walk(path, info, nil, visit)
 }
 
-func walk(files FS, path string, info fs.FileInfo, parents []fs.FileInfo, visit func(string, fs.FileInfo) error) error {
+func (w Walker) walk(path string, info fs.FileInfo, parents []fs.FileInfo, visit func(string, fs.FileInfo) error) error {
 	if info.Mode().IsRegular() {
 		return visit(path, info)
 	}
@@ -32,12 +46,12 @@ func walk(files FS, path string, info fs.FileInfo, parents []fs.FileInfo, visit 
 	if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
 		return nil
 	}
-	entries, err := files.List(path)
+	entries, err := w.Files.List(path)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if IsHidden(entry.Name()) {
+		if w.Hides(entry.Name()) {
 			continue
 		}
 		child := filepath.Join(path, entry.Name())
@@ -46,10 +60,13 @@ func walk(files FS, path string, info fs.FileInfo, parents []fs.FileInfo, visit 
 			continue // It was moved away after the folder was read.
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
-			childInfo, err = files.Stat(child)
+			if childInfo, err = w.Files.Stat(child); w.Dangling != nil && errors.Is(err, fs.ErrNotExist) {
+				w.Dangling(child)
+				continue
+			}
 		}
 		if err == nil {
-			err = walk(files, child, childInfo, append(parents, info), visit)
+			err = w.walk(child, childInfo, append(parents, info), visit)
 		}
 		if err != nil {
 			return err

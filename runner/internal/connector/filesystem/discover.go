@@ -90,6 +90,10 @@ func (s *fileSource) take(f file, total int64, blocked bool) (waits bool, err er
 	}
 	size := f.Size()
 	if !s.Bounded() {
+		// A file that was just emptied may be about to get what it had, and more.
+		if all != nil && all.done() && size == 0 && (s.listed.Sub(f.ModTime()) < settleTime || s.isBeingWritten(f)) {
+			return false, nil
+		}
 		if size, waits, err = s.readableSize(f); err != nil {
 			return false, err
 		}
@@ -170,7 +174,7 @@ func (s *fileSource) readableSize(f file) (size int64, waits bool, err error) {
 	isStill := max(s.listed.Sub(f.ModTime()), s.listed.Sub(seen.since)) >= settleTime
 	if f.Size() == 0 || isStill && !s.isBeingWritten(f) {
 		size = f.Size()
-	} else if s.isPlain(f.path) {
+	} else if s.isPlain(f.path) && !s.mayBeRotating(f) {
 		size, err = s.endOfLastLine(f)
 	}
 	if s.unsettled[f.path] = seen; size == f.Size() {

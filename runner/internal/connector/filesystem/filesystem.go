@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/relplan"
@@ -28,6 +29,8 @@ type layout struct {
 	fileColumns      []int
 	// nullFolder is the value in a folder's name that stands for NULL.
 	nullFolder string
+	// dangling is that of a vfs.Walker.
+	dangling func(path string)
 }
 
 func readLayout(table *relplan.Table, options format.Options) layout {
@@ -70,9 +73,14 @@ type file struct {
 
 // list returns the visible files under a path in the order of their names.
 func (l layout) list(path string) (found []file, err error) {
-	err = vfs.Walk(l.files, path, func(path string, info fs.FileInfo) error {
+	err = vfs.Walker{Files: l.files, Hides: l.hides, Dangling: l.dangling}.Walk(path, func(path string, info fs.FileInfo) error {
 		found = append(found, file{path, info})
 		return nil
 	})
 	return found, err
+}
+
+// hides is false for the folder of a partition whose key starts as hidden names do.
+func (l layout) hides(name string) bool {
+	return vfs.IsHidden(name) && !slices.ContainsFunc(l.partitionKeys, func(key string) bool { return strings.HasPrefix(name, key+"=") })
 }

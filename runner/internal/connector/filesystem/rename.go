@@ -4,8 +4,10 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fsqlc/fsqlc/runner/format"
 	"github.com/fsqlc/fsqlc/vfs"
@@ -50,6 +52,13 @@ func (fresh freshFiles) rotatedFrom(path string, begunAnew bool) []file {
 		path = strings.TrimSuffix(path, filepath.Ext(path))
 	}
 	return fresh.byStart[path]
+}
+
+var rotationSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\.\d+|-\d{8,})$`) })
+
+// mayBeRotating reports whether a new file is named as the copy of a log, which is truncated once that is complete.
+func (s *fileSource) mayBeRotating(f file) bool {
+	return s.known[f.path] == nil && s.known[rotationSuffix().ReplaceAllString(f.path, "")] != nil
 }
 
 // followRenames finds, among the files that are new or changed, those that were read under a name which has lost them.

@@ -14,6 +14,7 @@ import (
 	"github.com/fsqlc/fsqlc/runner/connector"
 	"github.com/fsqlc/fsqlc/runner/connector/builtin"
 	ct "github.com/fsqlc/fsqlc/runner/connector/connectortest"
+	"github.com/fsqlc/fsqlc/vfs"
 )
 
 func lines(from, to int) (text string, rows []string) {
@@ -309,4 +310,46 @@ func TestAMonitoredFolderMayBeGoneForAWhile(t *testing.T) {
 	ct.WriteFile(t, folder+".away", "b", "2\n")
 	ct.Check(t, os.Rename(folder+".away", folder))
 	ct.Equal(t, readToPause(t, scan), "+I[2]")
+}
+
+func TestAMonitoredFolderIsListedInTheMidstOfAChange(t *testing.T) {
+	write := func(folder, name, text string) {
+		ct.Check(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	for name, steps := range map[string][2]func(folder string){
+		"a log is copied and then truncated": {
+			func(folder string) { write(folder, "a.log.1", "1\n") }, func(folder string) { write(folder, "a.log", "2\n") },
+		},
+		"a file is written anew with more rows": {
+			func(folder string) { write(folder, "a.log", "") }, func(folder string) { write(folder, "a.log", "1\n2\n") },
+		},
+		"a link leads nowhere": {
+			func(folder string) { ct.Check(t, os.Symlink("absent", filepath.Join(folder, "a"))) }, func(folder string) { write(folder, "b", "2\n") },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder := t.TempDir()
+			spec := connector.SourceSpec{Table: table(t, folder, "n INT", "source.monitor-interval=1 ms")}
+			write(folder, "a.log", "1\n")
+			scan, err := ct.OpenScan(t, spec, 1, nil)
+			ct.Check(t, err)
+			got, err := scan.Read(1)
+			ct.Check(t, err)
+			for input := (connector.Input{}); input.Paused == nil; ct.Check(t, err) {
+				input, err = scan.Readers[0].Read(t.Context())
+			}
+			steps[0](folder)
+			// A time ahead keeps the files recent on a slow machine.
+			for _, changed := range []string{"a.log", "a.log.1"} {
+				ct.Check(t, vfs.IgnoreMissing(os.Chtimes(filepath.Join(folder, changed), time.Time{}, time.Now().Add(time.Hour))))
+			}
+			midway, err := ct.OpenScan(t, spec, 1, scan.Snapshot())
+			ct.Check(t, err)
+			steps[1](folder)
+			write(folder, "z", "3\n")
+			rest, _, err := resume(t, spec, 1, midway.Snapshot(), 2)
+			ct.Check(t, err)
+			ct.Equal(t, append(got, rest...), "+I[1]", "+I[2]", "+I[3]")
+		})
+	}
 }

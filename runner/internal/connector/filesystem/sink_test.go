@@ -136,3 +136,10 @@ func TestAnOldCopyOfACheckpointIsRefused(t *testing.T) {
 		ct.SameSet(t, ct.Rows(t, spec.Table), "+I[1]", "+I[2]", "+I[100]")
 	}
 }
+
+func TestAPartitionKeyMayStartAsHiddenNamesDo(t *testing.T) {
+	partitioned := table(t, t.TempDir(), "n INT, _day STRING")
+	partitioned.PartitionKeys = []string{"_day"}
+	ct.WriteAll(t, partitioned, `{"n":1,"_day":"x"}`)
+	ct.Equal(t, ct.Rows(t, partitioned), "+I[1, x]")
+}

@@ -56,6 +56,14 @@ func newSource(spec connector.SourceSpec) (connector.Source, error) {
 	if !s.decoding.Changelog {
 		s.limit = connector.Ability[*relplan.LimitPushDown](spec)
 	}
+	if !s.Bounded() {
+		var warned sync.Once
+		s.dangling = func(path string) {
+			warned.Do(func() {
+				spec.WarnOf(spec.Table, codeChanged, path+" is a link that leads nowhere", "the job reads it once it does")
+			})
+		}
+	}
 	// A reader that waits for a file would hold the watermark back, and one that did not would make that file's rows late.
 	s.inOrder = s.decoding.Changelog || !s.Bounded() && spec.Table.Watermark != nil
 	return s, options.Err()

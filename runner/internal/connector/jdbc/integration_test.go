@@ -242,3 +242,13 @@ func TestPostgresValuesReadAsOtherTypes(t *testing.T) {
 	s.exec("CREATE TABLE @ AS SELECT true AS b, 1e10::float8 AS d, 0.5::float4 AS f, 'infinity'::timestamptz AS z, ''::bytea AS bin, '' AS s, 'NaN'::float8 AS nan")
 	ct.Equal(t, ct.Rows(t, s.table("b STRING, d STRING, f DOUBLE, z STRING, bin BYTES, s STRING, nan DOUBLE", nil)), "+I[true, 1.0E10, 0.5, infinity, [], , NaN]")
 }
+
+func TestAUniqueValuePassesFromOneRowToAnother(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		s.exec("CREATE TABLE @ (id INT PRIMARY KEY, v INT UNIQUE)")
+		s.exec("INSERT INTO @ VALUES (2, 2)")
+		table := s.table("id INT, v INT", []string{"id"})
+		ct.WriteAll(t, table, `{"id":1,"v":1}`, `+U{"id":2,"v":3}`, `+U{"id":1,"v":2}`)
+		ct.SameSet(t, ct.Rows(t, table), "+I[1, 2]", "+I[2, 3]")
+	})
+}

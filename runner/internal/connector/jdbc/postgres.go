@@ -114,8 +114,8 @@ func (postgres) mayPass(err error) (answered, passes bool) {
 	if !ok {
 		return errors.Is(err, pgconn.ErrConnClosed), true
 	}
-	// These are lost connections, conflicts, exhausted resources, shutdowns, a lock wait and a former primary.
-	passing := []string{"080", "40", "53", "57P", "55P03", "25006"}
+	// These are lost connections, conflicts, exhausted resources, shutdowns, a lock wait, a former primary and an idle transaction.
+	passing := []string{"080", "40", "53", "57P", "55P03", "25006", "25P03"}
 	return true, slices.ContainsFunc(passing, func(start string) bool { return strings.HasPrefix(answer.Code, start) })
 }
 

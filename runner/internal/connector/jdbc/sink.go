@@ -1,6 +1,7 @@
 package jdbc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -107,6 +108,7 @@ type writer struct {
 	changes   []change
 	positions map[string]int
 	bytes     int
+	count     int64
 	since     time.Time
 	key       []byte
 
@@ -122,6 +124,8 @@ type writer struct {
 type change struct {
 	values  []any
 	deletes bool
+	// order counts the writer's changes.
+	order int64
 }
 
 func (w *writer) Write(ctx context.Context, batch *connector.Batch) error {
@@ -155,7 +159,8 @@ func (w *writer) values(batch *connector.Batch, row int, ordinals []int) []any {
 }
 
 func (w *writer) add(batch *connector.Batch, row int) {
-	c, ordinals := change{deletes: !batch.Kinds[row].Adds()}, w.all
+	w.count++
+	c, ordinals := change{deletes: !batch.Kinds[row].Adds(), order: w.count}, w.all
 	if c.deletes {
 		ordinals = w.keys
 	}
@@ -249,7 +254,9 @@ func (s *sink) inTransaction(ctx context.Context, rowsEach int, work func(int, r
 // changeSet has each key once: among the keys that are deleted, or in a row that is written.
 type changeSet struct{ Deleted, Written [][]any }
 
+// buffered keeps the order of the keys' last changes, in which one row frees a unique value before another takes it.
 func (w *writer) buffered() (set changeSet) {
+	slices.SortFunc(w.changes, func(a, b change) int { return cmp.Compare(a.order, b.order) })
 	for _, c := range w.changes {
 		if c.deletes {
 			set.Deleted = append(set.Deleted, c.values)

@@ -110,6 +110,9 @@ func (r *reader) end(s *split) {
 }
 
 func (r *reader) Read(ctx context.Context) (connector.Input, error) {
+	if err := r.replaced.Load(); err != nil {
+		return connector.Input{}, connector.Failure(r.spec.Table, *err)
+	}
 	next := slices.IndexFunc(r.ready, func(s *split) bool { return !s.held })
 	if next < 0 {
 		r.takeAssigned()

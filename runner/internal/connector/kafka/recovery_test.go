@@ -259,3 +259,24 @@ func TestAnOldCopyOfACheckpointIsRefused(t *testing.T) {
 	ct.Check(t, k.restore(at(1), old))
 	k.expect(0, "+I[1]", "+I[2]")
 }
+
+func TestATopicThatIsMadeAnewWhileItIsReadRestartsTheJob(t *testing.T) {
+	k := newFakeKafka(t)
+	ct.WriteAll(t, k.table("out"), `{"n":1}`)
+	endless := k.table("out")
+	delete(endless.Options, "scan.bounded.mode")
+	scan, err := ct.OpenScan(t, connector.SourceSpec{Table: endless}, 1, nil)
+	ct.Check(t, err)
+	_, err = scan.Read(1)
+	ct.Check(t, err)
+	remove, create := kmsg.NewPtrDeleteTopicsRequest(), kmsg.NewPtrCreateTopicsRequest()
+	remove.TopicNames, remove.Topics = []string{"out"}, []kmsg.DeleteTopicsRequestTopic{{Topic: new("out")}}
+	create.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: "out", NumPartitions: 1, ReplicationFactor: 1}}
+	for _, request := range []kmsg.Request{remove, create} {
+		_, err := k.client.Request(t.Context(), request)
+		ct.Check(t, err)
+	}
+	if _, err = scan.Read(1); !connector.IsPassing(err) {
+		t.Errorf("%v is not passing", err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -40,6 +41,9 @@ type source struct {
 	warned    sync.Map
 	committer groupCommitter
 	ends      endWatcher
+	// topicIDs has the id of each topic that is read, by its name, and replaced says that one has it no more.
+	topicIDs sync.Map
+	replaced atomic.Pointer[error]
 }
 
 // position is how far a partition is read. A checkpoint is a list of these.
@@ -125,6 +129,7 @@ func (s *source) Open(ctx context.Context, parallelism int, restored [][]byte) (
 	}
 	running.Go(func() { s.commitOffsets(background) })
 	running.Go(func() { s.watchEnds(background) })
+	running.Go(func() { s.watchTopics(background) })
 	if !s.Bounded() && s.discovery > 0 {
 		running.Go(func() { s.discover(background) })
 	}
@@ -246,6 +251,7 @@ func (s *source) deal(positions []position) {
 		s.readers[len(s.known)%len(s.readers)].assign(p)
 		s.known[p.partition] = true
 		s.ends.add(p.partition)
+		s.topicIDs.LoadOrStore(p.Topic, p.TopicID)
 	}
 }
 
