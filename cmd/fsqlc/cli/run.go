@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -97,10 +98,11 @@ func (r *scriptRun) run(ctx context.Context, path string) (err error) {
 		}
 		defer stop()
 	}
-	// After the first signal the handler goes, so that a second one ends the process.
+	// After the first signal the handler goes, so that a second one ends the process. It stays for a moment, since
+	// timeout(1) sends one signal twice: to the process and to its group.
 	signalled, release := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
 	defer release()
-	context.AfterFunc(signalled, release)
+	context.AfterFunc(signalled, func() { time.AfterFunc(100*time.Millisecond, release) })
 	stopping, stop := context.WithCancel(signalled)
 	defer stop()
 	r.options.Stop, r.stop = stopping.Done(), stop

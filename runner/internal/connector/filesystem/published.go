@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/fsqlc/fsqlc/vfs"
 )
 
 // tagLength letters start the name of each run of one sink, so that it knows its own files among those of other jobs.
@@ -60,5 +62,5 @@ func (s *fileSink) checkNothingLater(all []prepared, resumes bool) error {
 	if later == "" || !resumes {
 		return nil
 	}
-	return s.spec.RefuseOldCheckpoint(later + " has rows that were published after its checkpoint")
+	return s.spec.RefuseOldCheckpoint(vfs.Location(later) + " has rows that were published after its checkpoint")
 }

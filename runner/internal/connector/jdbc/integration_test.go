@@ -252,3 +252,46 @@ func TestAUniqueValuePassesFromOneRowToAnother(t *testing.T) {
 		ct.SameSet(t, ct.Rows(t, table), "+I[1, 2]", "+I[2, 3]")
 	})
 }
+
+func TestAFilterInTheDatabaseLosesNoRow(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *server) {
+		idType := "UUID"
+		if strings.Contains(s.url, "mysql") {
+			idType = "CHAR(36)"
+		}
+		s.exec("CREATE TABLE @ (s TEXT, n INT, u " + idType + ", f FLOAT(24))")
+		const id = "00000000-0000-0000-0000-00000000000a"
+		table := s.table("s STRING, n STRING, u STRING, f FLOAT", nil)
+		ct.WriteAll(t, table, `{"s":"a\\b!","n":"10","u":"`+id+`","f":1234567.9}`)
+		want := `+I[a\b!, 10, ` + id + `, 1234567.9]`
+		ct.Equal(t, ct.Rows(t, table), want)
+		for _, c := range []struct {
+			column   int
+			function *function.Definition
+			text     string
+		}{
+			{0, function.Like, `a\b!`}, {0, function.Like, `_\%`}, {1, function.Less, "2"}, {1, function.Equals, "10"},
+			{2, function.Like, "%a"}, {2, function.NotEquals, "none"}, {2, function.Equals, id},
+		} {
+			value, _ := ct.Batch(t, ct.Schema(t, "s STRING"), fmt.Sprintf(`{"s":%q}`, c.text)).Columns[0].Value(0)
+			filter := rex.Predicate(c.function, &rex.InputRef{Index: c.column, Result: types.String}, &rex.Literal{Value: value, Result: types.String})
+			lines, err := ct.ReadAll(t, connector.SourceSpec{Table: table, Abilities: []relplan.SourceAbility{&relplan.FilterPushDown{Predicates: []rex.Expr{filter}}}})
+			ct.Check(t, err)
+			ct.Equal(t, lines, want)
+		}
+	})
+}
+
+func TestALookupKeyThatIsNoValueOfItsColumnFindsNothing(t *testing.T) {
+	for column, value := range map[string]string{"UUID": "00000000-0000-0000-0000-00000000000a", "INT": "7"} {
+		s := onPostgres(t)
+		s.exec("CREATE TABLE @ AS SELECT '" + value + "'::" + column + " AS k")
+		lookup, err := builtin.Registry().NewLookup(connector.LookupSpec{Keys: []int{0}, SourceSpec: connector.SourceSpec{Table: s.table("k STRING", nil)}})
+		ct.Check(t, err)
+		defer lookup.Close()
+		asking, found := ct.Batch(t, ct.Schema(t, "k STRING"), `{"k":""}`, `{"k":"`+value+`"}`, `{"k":"guest"}`), connector.NewBatch(ct.Schema(t, "k STRING"))
+		_, err = lookup.(connector.BatchLookup).FindAll(t.Context(), asking.Columns, asking.Rows, found)
+		ct.Check(t, err)
+		ct.Equal(t, ct.Lines(found), "+I["+value+"]")
+	}
+}

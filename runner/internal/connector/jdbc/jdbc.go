@@ -45,6 +45,8 @@ type dialect interface {
 	sortKey(columns []string) string
 	// exactly selects a column in a form that can be written back with no change.
 	exactly(column string) string
+	// asText spells a value of any type.
+	asText(value string) string
 	// mayPass reports whether an error is the database's answer, and if so whether another try may get a better one.
 	mayPass(err error) (answered, passes bool)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/google/uuid"
+
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/specs"
@@ -190,6 +192,10 @@ func (l *lookup) askEach(keys []*connector.Vector, questions []*question) (*stat
 		}
 		q.addSelect(l.query, strconv.Itoa(place))
 		for i, index := range l.by {
+			if keys[i].Type.IsText() && !l.canHold(l.ordinals[index], keys[i].Text(asked.row)) {
+				q.where("FALSE")
+				continue
+			}
 			q.where(l.asRead(l.ordinals[index]) + " = " + q.comparable(keys[i], asked.row, l.readZone(l.ordinals[index])))
 		}
 	}
@@ -197,4 +203,14 @@ func (l *lookup) askEach(keys []*connector.Vector, questions []*question) (*stat
 		place, err := strconv.Atoi(string(r.spell(len(l.ordinals), types.Int)))
 		return place, err == nil
 	}
+}
+
+// canHold is false for text that is no value of a column's type, for which PostgreSQL would fail the whole query.
+func (d *database) canHold(ordinal int, text string) bool {
+	typeName := d.stored[ordinal].typeName
+	if bits := map[string]int{"INT2": 16, "INT4": 32, "INT8": 64}[typeName]; bits > 0 {
+		_, err := strconv.ParseInt(strings.TrimSpace(text), 10, bits)
+		return err == nil
+	}
+	return typeName != "UUID" || uuid.Validate(text) == nil
 }

@@ -45,6 +45,8 @@ func (mySQL) sortKey(columns []string) string { return joinEach(columns, "CAST(%
 
 func (mySQL) exactly(column string) string { return column }
 
+func (mySQL) asText(value string) string { return "CAST(" + value + " AS CHAR)" }
+
 func (mySQL) mayPass(err error) (answered, passes bool) {
 	answer, ok := errors.AsType[*mysql.MySQLError](err)
 	if !ok {

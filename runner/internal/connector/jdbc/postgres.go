@@ -109,6 +109,8 @@ func (postgres) sortKey(columns []string) string {
 
 func (postgres) exactly(column string) string { return column + "::text" }
 
+func (postgres) asText(value string) string { return value + "::text" }
+
 func (postgres) mayPass(err error) (answered, passes bool) {
 	answer, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {

@@ -218,7 +218,13 @@ func (r *reader) scan(ctx context.Context, q *statement) (cursor, error) {
 	if r.address.Postgres != nil {
 		return r.scanPostgres(ctx, q)
 	}
-	rows, err := r.pool.QueryContext(ctx, q.sql.String(), q.arguments...)
+	// MySQL sends only six digits of a FLOAT, unless the query is prepared.
+	prepared, err := r.pool.PrepareContext(ctx, q.sql.String())
+	if err != nil {
+		return nil, err
+	}
+	defer prepared.Close()
+	rows, err := prepared.QueryContext(ctx, q.arguments...)
 	if err != nil {
 		return nil, err
 	}
