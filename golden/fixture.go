@@ -64,6 +64,8 @@ type feed struct {
 	spec    connector.SourceSpec
 	readers []*feedReader
 	opened  chan<- *feed
+	// backlog holds the inputs of a batch job until the last step.
+	backlog []connector.Input
 }
 
 func (*feed) Bounded() bool { return true }
@@ -91,6 +93,15 @@ func (f *feed) send(ctx context.Context, input connector.Input) error {
 		default:
 		}
 		if err := wait(ctx, r.taken); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *feed) sendAll(ctx context.Context, inputs []connector.Input) error {
+	for _, input := range inputs {
+		if err := f.send(ctx, input); err != nil {
 			return err
 		}
 	}

@@ -115,10 +115,10 @@ func (p *player) send(table *relplan.Table, inputsFor func(*feed) []connector.In
 		if f.spec.Table.ID != table.ID {
 			continue
 		}
-		for _, input := range inputsFor(f) {
-			if err := f.send(p.running, input); err != nil {
-				return err
-			}
+		if p.job.Plan.Batch {
+			f.backlog = append(f.backlog, inputsFor(f)...)
+		} else if err := f.sendAll(p.running, inputsFor(f)); err != nil {
+			return err
 		}
 		if err := p.settle(); err != nil {
 			return err

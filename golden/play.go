@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog"
@@ -83,12 +85,15 @@ func (p *player) playSteps(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, f := range p.feeds {
-		if err := f.send(p.running, connector.Input{End: true}); err != nil {
-			return err
-		}
+	// A batch job picks the order in which it reads its tables, so none may wait for another.
+	var feeding errgroup.Group
+	if !p.job.Plan.Batch {
+		feeding.SetLimit(1)
 	}
-	return nil
+	for _, f := range p.feeds {
+		feeding.Go(func() error { return f.sendAll(p.running, append(f.backlog, connector.Input{End: true})) })
+	}
+	return feeding.Wait()
 }
 
 func (p *player) start(ctx context.Context) (err error) {
