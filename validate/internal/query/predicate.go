@@ -63,13 +63,18 @@ func writtenRows(left, right rex.Expr) (lefts, rights []rex.Expr, ok bool) {
 
 func (b *builder) distinctFrom(op *ast.Operator, s *scope) rex.Expr {
 	left, right := b.repeatable(b.comparand(op.Operands[0], s), op.Span()), b.repeatable(b.comparand(op.Operands[1], s), op.Span())
+	return b.fieldsDiffer(op, left, right, s)
+}
+
+// fieldsDiffer compares written rows field by field, at any depth.
+func (b *builder) fieldsDiffer(op *ast.Operator, left, right rex.Expr, s *scope) rex.Expr {
 	lefts, rights, ok := writtenRows(left, right)
 	if !ok {
-		lefts, rights = []rex.Expr{left}, []rex.Expr{right}
+		return b.valuesDiffer(op, left, right, s)
 	}
 	terms := make([]rex.Expr, len(lefts))
 	for i := range terms {
-		terms[i] = b.valuesDiffer(op, lefts[i], rights[i], s)
+		terms[i] = b.fieldsDiffer(op, lefts[i], rights[i], s)
 	}
 	if op.Op == ast.OpDistinct {
 		return rex.Or(terms...)
