@@ -273,6 +273,13 @@ func (s *Session) changeQuery(table *catalog.Table, body ast.Query) error {
 	if err := checkColumnsKept(old, view.Columns, body.Span()); err != nil {
 		return err
 	}
+	for i, kept := range view.Columns[:len(old)] {
+		// Before Flink 2.3 a table's columns are those of its query, and so are compared whole.
+		if at := table.ColumnIndex(kept.Name); settings.Before23.Has(s.Flink) && table.Columns[at].Type.NotNull != kept.Type.NotNull {
+			return source.Errorf(body.Span(), codeBadTable, "column %d of the new query must still be `%s` %s", i+1, kept.Name, table.Columns[at].Type).
+				WithHelp("NOT NULL counts, and a column that was added is nullable")
+		}
+	}
 	table.Materialized.View, table.Columns = view, slices.Clone(table.Columns)
 	for _, added := range view.Columns[len(old):] {
 		table.Columns = append(table.Columns, ast.ColumnDef{Name: ast.Ident{Name: added.Name}, Type: added.Type.Materialized().AsNullable()})

@@ -72,7 +72,7 @@ func (s *Session) inherit(table *catalog.Table, like *ast.Like) error {
 		return err
 	}
 	base, ok := relation.(*catalog.Table)
-	if !ok {
+	if !ok || base.Materialized != nil {
 		return wrongKind(relation, like.Table, "LIKE takes a table; for a view's columns and rows, write CREATE TABLE ... AS SELECT")
 	}
 	h := &heir{strategies: strategies, like: like}

@@ -2,7 +2,6 @@ package function
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -58,7 +57,7 @@ func comparison(name string, wanted outcomes, doc string, example Example) *Defi
 	}
 	return &Definition{
 		Name: name, Syntax: SyntaxBinary, Signature: "a ANY/NULL, b ANY/NULL", Returns: returns,
-		Coerce: comparedTypes, Bind: func(call Call) (Kernel, error) { return comparisonKernel(call, wanted), nil },
+		Coerce: comparedTypes, Bind: ifComparable(func(call Call) (Kernel, error) { return comparisonKernel(call, wanted), nil }),
 		Doc: doc, Example: example,
 	}
 }
@@ -72,7 +71,7 @@ func distinctness(name string, distinct bool, doc string, example Example) *Defi
 			return inference, err
 		},
 		Coerce: comparedTypes,
-		Bind: prepared(func(call Call) func(*cursor) {
+		Bind: ifComparable(prepared(func(call Call) func(*cursor) {
 			order := orderOf(call)
 			return func(c *cursor) {
 				if c.isNull(0) || c.isNull(1) {
@@ -81,8 +80,20 @@ func distinctness(name string, distinct bool, doc string, example Example) *Defi
 					c.setBool((order(c.args[0], c.args[1], c.row) != 0) == distinct)
 				}
 			}
-		}),
+		})),
 		Doc: doc, Example: example,
+	}
+}
+
+// ifComparable refuses the collections of unlike elements that a plan from Flink may compare.
+func ifComparable(bind func(Call) (Kernel, error)) func(Call) (Kernel, error) {
+	return func(call Call) (Kernel, error) {
+		if a, b := call.Arguments[0].Type, call.Arguments[1].Type; len(a.Fields) > 0 {
+			if err := checkComparable(a, b); err != nil {
+				return nil, err
+			}
+		}
+		return bind(call)
 	}
 }
 
@@ -216,18 +227,13 @@ func orderOf(call Call) func(x, y *vec.Vector, row int) int {
 			return decimal.Compare(x.Decimal(row), a.Scale, y.Decimal(row), b.Scale)
 		}
 	}
-	unordered := hasMap(a)
+	unordered := a.HasMap()
 	return func(x, y *vec.Vector, row int) int {
 		if unordered && sameValue(x, row, y, row) {
 			return 0
 		}
 		return vec.Compare(x, row, y, row)
 	}
-}
-
-func hasMap(t types.Type) bool {
-	return t.Kind == types.KindMap || t.Kind == types.KindMultiset ||
-		slices.ContainsFunc(t.Fields, func(f types.Field) bool { return hasMap(f.Type) })
 }
 
 // sameValue is equality where NULL equals NULL, and the order of a map's entries does not count.

@@ -312,3 +312,8 @@ func (t Type) AsColumn() Type {
 func (t Type) Contains(passes func(Type) bool) bool {
 	return passes(t) || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.Contains(passes) })
 }
+
+// HasMap reports whether the type is or holds a MAP or a MULTISET, whose entries have no order.
+func (t Type) HasMap() bool {
+	return t.Kind == KindMap || t.Kind == KindMultiset || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.HasMap() })
+}

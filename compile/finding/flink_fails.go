@@ -101,6 +101,38 @@ var failures = trapList{
 			return inJoin && s.Kind == relplan.InSubquery
 		},
 	},
+	{
+		what: "an alias on VECTOR_SEARCH that reads the outer row", wrong: "finds no plan", fix: "drop the alias, and name the columns alone",
+		planAvoids: true, syntax: aliasesVectorSearch,
+	},
+	{
+		what: "a delta join whose condition reads a column that is computed, or moved by a projection", wrong: "fails to generate its code",
+		fix: "SET 'table.optimizer.delta-join.strategy' = 'NONE'", planAvoids: true,
+		operator: func(o *analysis.Operator) bool { return o.Physical != nil && o.Physical.FailsAsDelta },
+	},
+	{
+		what: "PARTITION BY several columns of a table argument, in a view", wrong: "cannot read the view",
+		fix: "call the function in the job's query", planAvoids: true, syntax: partitionsByListInView,
+	},
+	{
+		what: "a window function whose first named argument is not DATA", wrong: "fails with an internal error", fix: "write DATA first",
+		planAvoids: true, syntax: namesDataLater,
+	},
+	{
+		what: "a bare NULL in JSON_ARRAY or JSON_OBJECT", wrong: "fails with an internal error", fix: "write CAST(NULL AS STRING)",
+		syntax: buildsJSONOfBareNull,
+	},
+	{
+		what: "a MAP or MULTISET in a key of GROUP BY, DISTINCT, OVER or ORDER BY, in batch mode", wrong: "cannot sort it",
+		fix: "use the entries that matter, or cast it to STRING", node: sortsByMap,
+		over: func(o *relplan.Over, s settings.Settings) bool {
+			return s.IsBatch() && slices.ContainsFunc(o.PartitionBy, func(key rex.Expr) bool { return key.Type().HasMap() })
+		},
+	},
+	{
+		what: "APPROX_COUNT_DISTINCT beside a DISTINCT aggregate", wrong: "finds no plan", fix: "write COUNT(DISTINCT ...)",
+		planAvoids: true, node: at(mixesExactAndApproximate),
+	},
 }
 
 var flinkFails = failures.kind(Kind{

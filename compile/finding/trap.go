@@ -14,7 +14,7 @@ import (
 	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
-// trap is something that Flink gets wrong, with one test for it.
+// trap is something that Flink gets wrong, with the tests that find it.
 type trap struct {
 	what, wrong, fix string
 	// flink leaves out the targets that are known to be right. Otherwise the fault was seen on 2.2.0, and is assumed of all.

@@ -23,7 +23,7 @@ func TestVerdicts(t *testing.T) {
 		if !lacks {
 			sql, phrase, _ = strings.Cut(line, " => ")
 		}
-		found := findings(t, sql, "testdata/files.sql")
+		found := findings(t, sql, "testdata/files.sql", "testdata/described.yaml")
 		invalid := slices.ContainsFunc(found, func(d *source.Diagnostic) bool {
 			return d.Severity == source.Error && d.Code != catalog.CodeFlinkRefuses
 		})

@@ -3,9 +3,13 @@ package finding
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fsqlc/fsqlc/ast"
+	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/settings"
+	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
 var wrongSyntax = []trap{
@@ -34,6 +38,10 @@ var wrongSyntax = []trap{
 		fix: "make a view of the query, and pass TABLE and its name", planAvoids: true, syntax: windowsInlineUnion,
 	},
 	{
+		what: "IS DISTINCT FROM of two rows", wrong: "is TRUE only where all fields differ", fix: "write NOT (... IS NOT DISTINCT FROM ...)",
+		planAvoids: true, syntax: tellsWrittenRowsApart, call: tellsRowValuesApart,
+	},
+	{
 		what: "ORDER BY a position, in an INSERT with a column list", wrong: "counts the table's columns",
 		fix: "order by a name", planAvoids: true, syntax: sortsListedColumnsByPosition,
 	},
@@ -42,6 +50,26 @@ var wrongSyntax = []trap{
 func isCallOf(node ast.Node, names ...string) (*ast.Call, bool) {
 	call, ok := node.(*ast.Call)
 	return call, ok && len(call.Args) > 0 && slices.Contains(names, strings.ToUpper(call.Name[0].Name))
+}
+
+func tellsWrittenRowsApart(node ast.Node) bool {
+	test, ok := node.(*ast.Operator)
+	return ok && test.Op == ast.OpDistinct && !slices.ContainsFunc(test.Operands, func(operand ast.Expr) bool {
+		row, ok := operand.(*ast.Operator)
+		return !ok || row.Op != ast.OpRow || len(row.Operands) < 2
+	})
+}
+
+// tellsRowValuesApart finds the comparisons in which the validator spells IS DISTINCT FROM.
+func tellsRowValuesApart(c *rex.Call, _ *time.Location) bool {
+	return c.Function == function.And && slices.ContainsFunc(c.Args, func(term rex.Expr) bool {
+		differs, ok := rex.AsCall(term, function.IsNotTrue)
+		if !ok {
+			return false
+		}
+		equals, ok := rex.AsCall(differs.Args[0], function.Equals)
+		return ok && equals.Args[0].Type().Kind == types.KindRow && len(equals.Args[0].Type().Fields) > 1
+	})
 }
 
 func countsFractions(node ast.Node) bool {

@@ -41,6 +41,8 @@ type Details struct {
 	Sink          catalog.SinkTraits
 	// Misled has, for a sink, the joins before it that give wrong rows in Flink's own plan, for want of a -U that this one keeps.
 	Misled []*Node
+	// FailsAsDelta marks a join of which Flink's planner makes a delta join that it cannot run.
+	FailsAsDelta bool
 	// Stage is set for the two aggregates that a split DISTINCT makes.
 	Stage relplan.Stage
 	// MiniBatch says that a join buffers its input.

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,9 @@ import (
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
+	"github.com/fsqlc/fsqlc/execnode"
+	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
+	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/validate"
 )
 
@@ -109,6 +113,32 @@ func TestCallsHaveTheFormThatFlinkLoads(t *testing.T) {
 		var compact bytes.Buffer
 		if err := errors.Join(err, json.Compact(&compact, plan)); err != nil || !strings.Contains(compact.String(), want) {
 			t.Errorf("the plan of %s lacks %s: %v", sql, want, err)
+		}
+	}
+}
+
+func describedJob(t *testing.T, sql string) *fsqlc.Job {
+	t.Helper()
+	script, err := newSession(t, settings.Flink22, describedCatalog).Load(source.NewFile("job.sql", sql))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return script.Jobs()[0]
+}
+
+// Flink's plan lists what was offered to a table, even where the table took none of it.
+func TestDeltaJoinRestoresWhateverWasPushedIntoItsLookups(t *testing.T) {
+	const sql = "INSERT INTO totals SELECT p.id, weight FROM payments p JOIN parcels x ON p.order_id = x.order_id"
+	before := describedJob(t, sql).Plan
+	for _, n := range before.Nodes {
+		if join, ok := n.Operator.(*execnode.DeltaJoin); ok {
+			table := &join.Right.Table.Source
+			table.Abilities = append(slices.Clone(table.Abilities), &relplan.FilterPushDown{})
+		}
+	}
+	for more, safe := range map[string]bool{"": true, " AND p.id > weight": false} {
+		if unsafe := plandiff.Compare(before, describedJob(t, sql+more).Plan).Unsafe(); (len(unsafe) == 0) != safe {
+			t.Errorf("with %q, %d changes are unsafe", more, len(unsafe))
 		}
 	}
 }

@@ -52,6 +52,8 @@ SELECT * FROM orders, LATERAL TABLE(VECTOR_SEARCH(TABLE changes, DESCRIPTOR(vect
 
 INSERT INTO totals SELECT p.id, amount * weight FROM payments p JOIN parcels x ON p.order_id = x.order_id WHERE weight > 0;
 INSERT INTO texts SELECT p.id, note FROM payments p JOIN parcels x ON p.order_id = x.order_id;
+INSERT INTO totals SELECT p.id, weight FROM payments p JOIN parcels x ON p.order_id = x.order_id AND amount > weight;
+INSERT INTO totals SELECT p.id, w FROM payments p JOIN (SELECT order_id, CHAR_LENGTH(note) AS w FROM parcels) x ON p.order_id = x.order_id AND amount > w;
 SET 'table.optimizer.delta-join.strategy' = 'FORCE';
 INSERT INTO totals SELECT p.id, weight FROM payments p JOIN parcels x ON p.amount = x.order_id;
 RESET;
@@ -60,6 +62,8 @@ CREATE MATERIALIZED TABLE fresh (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector
 AS SELECT id, COUNT(*) AS n FROM payments GROUP BY id;
 ALTER MATERIALIZED TABLE fresh AS SELECT id, COUNT(*) AS n, SUM(amount) AS paid FROM payments GROUP BY id;
 ALTER MATERIALIZED TABLE fresh AS SELECT id, SUM(amount) AS paid FROM payments GROUP BY id;
+ALTER MATERIALIZED TABLE fresh AS SELECT order_id AS id, COUNT(*) AS n, SUM(amount) AS paid FROM payments GROUP BY order_id;
+CREATE TABLE stale LIKE fresh;
 ALTER MATERIALIZED TABLE fresh RESUME;
 SHOW CREATE MATERIALIZED TABLE fresh;
 CREATE MATERIALIZED TABLE daily PARTITIONED BY (ds)

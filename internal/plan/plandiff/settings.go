@@ -37,7 +37,7 @@ var (
 		table.exec.sink.nested-constraint-enforcer table.exec.sink.rowtime-inserter table.exec.sink.type-length-enforcer
 		table.exec.sink.require-on-conflict table.exec.sink.upsert-materialize table.exec.sort.* table.exec.spill-compression.* table.exec.local-hash-agg.* table.exec.resource.*
 		table.exec.disabled-operators table.exec.operator-fusion-codegen.enabled table.exec.window-agg.buffer-size-limit
-		table.exec.async-scalar.* table.exec.async-table.* table.exec.async-ml-predict.* table.exec.async-vector-search.*
+		table.exec.delta-join.* table.exec.async-scalar.* table.exec.async-table.* table.exec.async-ml-predict.* table.exec.async-vector-search.*
 		__table.exec.sort.non-temporal.enabled__ table.builtin-* table.resources.* table.rtas-ctas.* state.latency-track.* state.backend.latency-track.*`)
 	// inNodes lists those that the nodes which they shape record themselves.
 	inNodes = strings.Fields("table.exec.emit.* table.exec.deduplicate.*")

@@ -148,6 +148,9 @@ func (o *operator) keptRows(sides []*branch) []facet {
 	case *execnode.Join:
 		facets = append(o.join(op.Spec, sides),
 			form("inputs' unique keys", plain("%v and %v", op.LeftUpsertKeys, op.RightUpsertKeys)))
+	case *execnode.DeltaJoin:
+		// Its lookups find the rows of its inputs, which the other facets describe.
+		definition, facets = []any{op.Spec(), op.LeftUpsertKey, op.RightUpsertKey}, o.join(op.Spec(), sides)
 	case *execnode.IntervalJoin:
 		bounds := op.Spec.Bounds
 		facets = append(o.join(op.Spec.Join, sides), meaning("interval", plain("%v to %v", millis(bounds.Lower), millis(bounds.Upper))))

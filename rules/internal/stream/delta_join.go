@@ -89,6 +89,11 @@ func (d *deltaPlanner) convert(n *physical.Node, join *execnode.Join) *physical.
 	if !leftOK || !rightOK {
 		return nil
 	}
+	if !typedAsInTable(spec.Condition, left, 0) || !typedAsInTable(spec.Condition, right, len(n.Input(0).Columns)) {
+		regular := n.WithOperator(join)
+		regular.FailsAsDelta = true
+		return regular
+	}
 	left.Condition, right.Condition, d.found = spec.Condition, spec.Condition, true
 	async := implement.AsyncOptions(settings.AsyncLookups, d.settings, nil)
 	async.KeyOrdered, async.Order = true, "ORDERED"
@@ -96,6 +101,21 @@ func (d *deltaPlanner) convert(n *physical.Node, join *execnode.Join) *physical.
 		Type: spec.Type, LeftKeys: spec.LeftKeys, RightKeys: spec.RightKeys, Left: left, Right: right, Async: async,
 		LeftUpsertKey: props.KeysOf(join.LeftUpsertKeys...).Smallest(), RightUpsertKey: props.KeysOf(join.RightUpsertKeys...).Smallest(),
 	})
+}
+
+// typedAsInTable reports whether a condition reads only such columns of a side as have the type of the table's column at their
+// position. Flink generates its code for the table's row, and gives that code the projected row.
+func typedAsInTable(condition rex.Expr, side execnode.DeltaLookup, offset int) bool {
+	read, table := rex.Inputs(condition), side.Table.Output
+	for i, column := range side.Projection {
+		if !slices.Contains(read, offset+i) {
+			continue
+		}
+		if i >= len(table) || !table[i].Type.SameValues(column.Type()) || table[i].Type.NotNull && column.Type().Nullable() {
+			return false
+		}
+	}
+	return true
 }
 
 // lookupIn returns how the other input of a join, which has the asking keys, finds the rows of this one in its table.
