@@ -37,7 +37,7 @@ func (p *parser) hiveStatement() ast.Statement {
 	case second == "CATALOG", second == "MODULE", second == "MODULES":
 		// These names are Flink's, and keep their letter case.
 		p.lexer.hive = false
-	case p.atAny("FROM", "MSCK", "ANALYZE", "TRUNCATE", "LOAD"), p.peek(2).key == "MACRO":
+	case p.atAny("FROM", "MSCK", "ANALYZE", "TRUNCATE", "LOAD"), p.peek(2).key == "MACRO", p.atAny("DESC", "DESCRIBE") && second == "FORMATTED":
 		p.fail(p.notInHive(p.here(), "this statement"))
 	}
 	statement := p.statement()

@@ -69,6 +69,7 @@ func TestHiveRefusesWhatMayMeanSomethingElse(t *testing.T) {
 		"SELECT a FROM t SORT ▶BY a":                                           source.CodeUnsupported,
 		"▶FROM t INSERT INTO u SELECT a":                                       source.CodeUnsupported,
 		"▶LOAD DATA INPATH '/x' INTO TABLE t":                                  source.CodeUnsupported,
+		"▶DESCRIBE FORMATTED t":                                                source.CodeUnsupported,
 		"CREATE TABLE t (a INT) ▶CLUSTERED BY (a)":                             source.CodeUnsupported,
 		"CREATE TABLE t (a INT) ▶WITH ('a' = 'b')":                             "syntax",
 		"CREATE TABLE t (a ▶TIME)":                                             "syntax",
