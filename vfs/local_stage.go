@@ -19,11 +19,19 @@ type appender struct {
 	path string
 	// listed says that the file's name survives a power cut.
 	listed bool
+	// The disk has been asked to write the bytes up to started.
+	size, started int64
 }
+
+const writebackBytes = 4 << 20
 
 func (a *appender) Write(data []byte) (n int, err error) {
 	err = use(a.path, os.O_WRONLY|os.O_APPEND, 0, func(file *os.File) (err error) {
 		n, err = file.Write(data)
+		if a.size += int64(n); a.size-a.started >= writebackBytes {
+			startWriteback(file, a.started, a.size)
+			a.started = a.size
+		}
 		return err
 	})
 	return n, err

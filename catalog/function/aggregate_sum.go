@@ -236,12 +236,10 @@ func (s *decimalSum) Result(group Group, out *vec.Vector, row int) {
 	words := group.Words
 	digits := decimal.Int128{Hi: words[sumHigh], Lo: uint64(words[sumLow])}
 	ok := words[sumCarry] == digits.Hi>>63 && (words[sumCount] != 0 || s.of == totalOrZero)
-	if ok {
-		digits, ok = decimal.Convert(digits, s.scale, decimal.MaxPrecision, s.scale)
-	}
+	ok = ok && digits.Fits(decimal.MaxPrecision)
 	if ok && s.of == mean {
 		digits, ok = decimal.Div(digits, s.scale, decimal.FromInt64(words[sumCount]), 0, out.Type.Precision, out.Type.Scale)
-	} else if ok {
+	} else if ok && (out.Type.Scale != s.scale || out.Type.Precision < decimal.MaxPrecision) {
 		digits, ok = decimal.Convert(digits, s.scale, out.Type.Precision, out.Type.Scale)
 	}
 	if ok {

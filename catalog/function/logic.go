@@ -75,8 +75,14 @@ func truthTest(name string, truth int64, negated bool, doc string, example Examp
 	return &Definition{
 		Name: name, Syntax: SyntaxPostfix, SeesNulls: true, Signature: "a BOOLEAN", Returns: exactly(types.Boolean.AsNotNull()),
 		Bind: stateless(func(out *vec.Vector, args []*vec.Vector, rows []int32) error {
+			values, results, flip := args[0].Ints, out.Ints, bit(negated)
 			for _, row := range rows {
-				out.Ints[row] = bit((args[0].Ints[row] == truth && !args[0].IsNull(int(row))) != negated)
+				results[row] = bit(values[row] == truth) ^ flip
+			}
+			for i := 0; args[0].MayHaveNulls() && i < len(rows); i++ {
+				if args[0].IsNull(int(rows[i])) {
+					results[rows[i]] = flip
+				}
 			}
 			return nil
 		}),

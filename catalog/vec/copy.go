@@ -31,6 +31,41 @@ func (v *Vector) Set(row int, from *Vector, fromRow int) {
 	}
 }
 
+// SetRows is Set for many rows.
+func (v *Vector) SetRows(rows []int32, from *Vector, fromRows []int32) {
+	switch {
+	case v.Layout != from.Layout || v.Layout > LayoutBytes:
+		for i, row := range rows {
+			v.Set(int(row), from, int(fromRows[i]))
+		}
+		return
+	case v.Layout == LayoutInt:
+		scatter(v.Ints, rows, from.Ints, fromRows)
+	case v.Layout == LayoutFloat:
+		scatter(v.Floats, rows, from.Floats, fromRows)
+	case v.Layout == LayoutWide:
+		scatter(v.Wides, rows, from.Wides, fromRows)
+	default:
+		v.setStrings(rows, from, fromRows)
+	}
+	for i := 0; from.anyNull && i < len(rows); i++ {
+		if from.IsNull(int(fromRows[i])) {
+			v.SetNull(int(rows[i]))
+		}
+	}
+}
+
+// setStrings copies a row that repeats only once.
+func (v *Vector) setStrings(rows []int32, from *Vector, fromRows []int32) {
+	for i, row := range rows {
+		if fromRow := fromRows[i]; i > 0 && fromRow == fromRows[i-1] {
+			v.Spans[row] = v.Spans[rows[i-1]]
+		} else if !from.IsNull(int(fromRow)) {
+			v.SetBytes(int(row), from.Bytes(int(fromRow)))
+		}
+	}
+}
+
 // Append adds a copy of one value from a vector of the same layout.
 func (v *Vector) Append(from *Vector, fromRow int) { v.Set(v.Grow(), from, fromRow) }
 
@@ -139,5 +174,12 @@ func gather[T any](to, from []T, rows []int32) {
 	to = to[:len(rows)]
 	for i, row := range rows {
 		to[i] = from[row]
+	}
+}
+
+func scatter[T any](to []T, rows []int32, from []T, fromRows []int32) {
+	fromRows = fromRows[:len(rows)]
+	for i, row := range rows {
+		to[row] = from[fromRows[i]]
 	}
 }

@@ -204,7 +204,8 @@ func (d *Driver) pushRuns(input int, batch *vec.Batch) error {
 func (d *Driver) process(input int, batch *vec.Batch, rows []int32) error {
 	for run := range slices.Chunk(rows, d.runRows) {
 		d.run = vec.Batch{Columns: batch.Columns, Kinds: batch.Kinds, Rows: run}
-		if err := d.operator.Process(input, &d.run); err != nil {
+		err := d.operator.Process(input, &d.run)
+		if d.ctx.Out.completeCopies(); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,7 @@ type Output struct {
 	checkAt, stride int
 	send            func(*vec.Batch) error
 	sendIdle        func(bool) error
+	copiers         []*Copier
 	idle            bool
 	err             error
 }
@@ -48,6 +49,7 @@ func (o *Output) Len() int { return o.count }
 // checkSize sends a batch that is full. It looks again sooner the wider the rows are.
 func (o *Output) checkSize() {
 	const mostUnchecked = 64
+	o.completeCopies()
 	rows, bytes := o.count, o.batch.DataSize()
 	if rows == o.capacity || bytes >= vec.BatchBytes {
 		o.Flush()
@@ -88,6 +90,7 @@ func (o *Output) Flush() {
 	if o.count == 0 && len(o.batch.Watermarks) == 0 {
 		return
 	}
+	o.completeCopies()
 	o.batch.Truncate(o.count)
 	if o.err == nil {
 		o.err = o.send(o.batch)

@@ -20,16 +20,6 @@ const (
 	kindTimers
 )
 
-type entrySlot struct {
-	// sequence rises with each entry that is added. It names the entry in a checkpoint.
-	sequence   uint64
-	owner      Key
-	prev, next Entry
-	// block holds the words, the entry's key and the value.
-	block                  block
-	keyLength, valueLength uint32
-}
-
 type chain struct {
 	first, last Entry
 	count       uint32
@@ -47,7 +37,7 @@ type collection struct {
 	number byte
 
 	chains   column[chain]
-	entries  column[entrySlot]
+	entries  entries
 	ids      ids
 	arena    arena
 	sequence uint64
@@ -84,7 +74,19 @@ func (c *collection) length(slot *entrySlot) int {
 }
 
 func (c *collection) contents(slot *entrySlot) []byte {
-	return c.arena.bytes(slot.block, c.length(slot))
+	length := c.length(slot)
+	if length <= c.entries.room {
+		return slot.beside(length)
+	}
+	return c.arena.bytes(slot.block, length)
+}
+
+// outside returns how many bytes of the arena some contents take.
+func (c *collection) outside(length int) int {
+	if length <= c.entries.room {
+		return 0
+	}
+	return length
 }
 
 // Len returns the number of a key's entries.
@@ -152,14 +154,14 @@ func (c *collection) SetValue(e Entry, value []byte) {
 	oldBlock, old := slot.block, c.contents(slot)
 	kept := c.wordBytes + int(slot.keyLength)
 	slot.valueLength = uint32(len(value))
-	if fits(len(old), kept+len(value)) {
+	if fits(c.outside(len(old)), c.outside(kept+len(value))) {
 		copy(c.contents(slot)[kept:], value)
 	} else {
-		slot.block = c.arena.allocate(kept + len(value))
+		slot.block = c.arena.allocate(c.outside(kept + len(value)))
 		contents := c.contents(slot)
 		copy(contents, old[:kept])
 		copy(contents[kept:], value)
-		c.arena.release(oldBlock, len(old))
+		c.arena.release(oldBlock, c.outside(len(old)))
 	}
 	for _, f := range moved {
 		f.add(slot.owner, e)
@@ -186,9 +188,12 @@ func (c *collection) Clear(key Key) {
 func (c *collection) insert(key Key, after Entry, entryKey, value []byte) Entry {
 	e := Entry(c.ids.take())
 	c.sequence++
-	slot := c.entries.reach(uint32(e))
+	length := c.wordBytes + len(entryKey) + len(value)
+	slot := c.entries.reach(uint32(e), length)
 	*slot = entrySlot{sequence: c.sequence, owner: key, prev: after, keyLength: uint32(len(entryKey)), valueLength: uint32(len(value))}
-	slot.block = c.arena.allocate(c.length(slot))
+	if length > c.entries.room {
+		slot.block = c.arena.allocate(length)
+	}
 	contents := c.contents(slot)
 	clear(contents[:c.wordBytes])
 	copy(contents[c.wordBytes:], entryKey)
@@ -242,7 +247,9 @@ func (c *collection) remove(e Entry) {
 	if chain.count--; chain.count == 0 {
 		c.keys.release(slot.owner)
 	}
-	c.arena.release(slot.block, c.length(slot))
+	if length := c.length(slot); length > c.entries.room {
+		c.arena.release(slot.block, length)
+	}
 	c.expiry.forget(uint32(e))
 	c.ids.release(uint32(e))
 }
@@ -278,7 +285,7 @@ func (c *collection) reset() {
 func (c *collection) size(keys int64) int64 {
 	// A timer has a node and a link, and often a bucket to itself.
 	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64}
-	perEntry := int64(unsafe.Sizeof(entrySlot{})) + lookupBytes[c.kind]
+	perEntry := int64(slotBytes+c.entries.room) + lookupBytes[c.kind]
 	if c.expiry.ttl > 0 {
 		perEntry += expiryBytes
 	}

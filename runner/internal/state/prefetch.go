@@ -1,6 +1,9 @@
 package state
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // A lookup in large state is a chain of loads, each of which may miss the cache. The functions here
 // take one step for all rows of a batch before the next, so that the misses overlap. They return or
@@ -94,9 +97,15 @@ func (c *collection) prefetchLast(entries []uint32, keys []Key) (sum uint32) {
 		entries[i] = uint32(c.Last(key))
 	}
 	for _, e := range entries {
-		sum += c.entries.at(e).keyLength
+		sum += c.entries.touch(e)
 	}
 	return sum
+}
+
+// touch reads both ends of a slot and its room.
+func (c *entries) touch(id uint32) uint32 {
+	slot := c.at(id)
+	return uint32(slot.sequence) + uint32(*(*byte)(unsafe.Add(unsafe.Pointer(slot), slotBytes+c.room-1)))
 }
 
 // prefetchSearches reads what searches have lately started from: the last entry of each key, or the root of its tree.
@@ -154,10 +163,10 @@ func (c *collection) PrefetchFirst(keys []Key, depth int) {
 func (c *collection) prefetchContents(entries []uint32) {
 	var sum uint32
 	for _, e := range entries {
-		sum += c.entries.at(e).keyLength
+		sum += c.entries.touch(e)
 	}
-	for _, e := range entries {
-		if slot := c.entries.at(e); c.length(slot) > 0 {
+	for i := 0; c.arena.used > 0 && i < len(entries); i++ {
+		if slot := c.entries.at(entries[i]); c.length(slot) > c.entries.room {
 			sum += uint32(c.arena.bytes(slot.block, 1)[0])
 		}
 	}

@@ -114,7 +114,7 @@ func (s *Sorted) FloorAt(key Key, time int64) Entry {
 
 // Time returns the time with which an entry's key starts.
 func (s *Sorted) Time(e Entry) int64 {
-	return SortInt(s.arena.bytes(s.slot(e).block, s.wordBytes+8)[s.wordBytes:])
+	return SortInt(s.contents(s.slot(e))[s.wordBytes:])
 }
 
 // walk looks, in a chain with no tree, for the last entry whose comparison with a key gives less than limit, or 0.

@@ -21,6 +21,9 @@ type groups struct {
 	// repeats says that an unchanged result goes out again, to keep it alive in state further on.
 	repeats bool
 	after   []byte
+	// keyCopier, unless nil, takes the keys from the input row in hand.
+	keyCopier *operator.Copier
+	inputRow  int
 }
 
 func newGroups(ctx *operator.Context, out *operator.Output, ordinals []int, spec Spec, updateBefore bool) (*groups, error) {
@@ -31,17 +34,24 @@ func newGroups(ctx *operator.Context, out *operator.Output, ordinals []int, spec
 	}, err
 }
 
+// add starts a row with a group's key.
+func (g *groups) add(kind types.RowKind, key state.Key) int {
+	row := g.out.Add(kind)
+	if g.keyCopier != nil {
+		g.keyCopier.Copy(row, g.inputRow)
+	} else {
+		state.DecodeRow(g.keys.Bytes(key), g.out.Columns[:len(g.ordinals)], row)
+	}
+	return row
+}
+
 // emit writes a group's present results.
 func (g *groups) emit(kind types.RowKind, key state.Key) {
-	row := g.out.Add(kind)
-	state.DecodeRow(g.keys.Bytes(key), g.out.Columns[:len(g.ordinals)], row)
-	g.table.Results(key, g.out.Columns[len(g.ordinals):], row)
+	g.table.Results(key, g.out.Columns[len(g.ordinals):], g.add(kind, key))
 }
 
 func (g *groups) emitEncoded(kind types.RowKind, key state.Key, results []byte) {
-	row := g.out.Add(kind)
-	state.DecodeRow(g.keys.Bytes(key), g.out.Columns[:len(g.ordinals)], row)
-	state.DecodeRow(results, g.out.Columns[len(g.ordinals):], row)
+	state.DecodeRow(results, g.out.Columns[len(g.ordinals):], g.add(kind, key))
 }
 
 // announce emits how a group has changed. If it existed, before holds the results that it had.
@@ -73,9 +83,11 @@ type groupAggregate struct {
 
 	before      []byte
 	wordsBefore []int64
+	keyColumns  []*vec.Vector
 }
 
 func newGroupAggregate(g *groups) *groupAggregate {
+	g.keyCopier = g.out.Copier(0)
 	return &groupAggregate{groups: g, alwaysChanges: g.repeats || g.table.countsRows(), wordsTellResults: g.table.wordsTellResults()}
 }
 
@@ -83,9 +95,12 @@ func (g *groupAggregate) Process(_ int, batch *vec.Batch) error {
 	g.table.Bind(batch.Columns)
 	keys := g.keys.Resolve(batch, g.ordinals)
 	g.table.Prepare(keys, batch.Rows)
+	g.keyColumns = state.Select(g.keyColumns, batch.Columns, g.ordinals)
+	g.keyCopier.From(g.keyColumns)
 	for i, key := range keys {
 		row, words := int(batch.Rows[i]), g.table.words(key)
 		kind := batch.Kinds[row]
+		g.inputRow = row
 		switch survives := kind.Adds() || words[rowCount] > 1; {
 		case words[rowCount] == 0:
 			// With no group, a retraction is of a row whose state has expired.

@@ -17,7 +17,7 @@ import (
 const recountLimit = 32
 
 func (j *regular) joinByCount(side int, batch *vec.Batch, keys []state.Key) {
-	j.side, j.probe = side, batch
+	defer j.probeWith(side, batch).Complete()
 	for i, row := range batch.Rows {
 		key, value, matches, change := keys[i], j.comparedValue(row), 0, 0
 		if j.canMatch(side, batch, row) {

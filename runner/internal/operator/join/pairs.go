@@ -41,7 +41,9 @@ type pairs struct {
 
 	side  int
 	probe *vec.Batch
-	err   error
+	// copiers write the probing rows of each side.
+	copiers [2]*operator.Copier
+	err     error
 	// inIndex says which of a side's two collections the offered entries are from, since each numbers its own.
 	inIndex bool
 
@@ -77,6 +79,7 @@ func newPairs(ctx *operator.Context, spec execnode.JoinSpec) (*pairs, error) {
 		decoded: [2]*vec.Batch{vec.NewBatch(leftTypes), vec.NewBatch(rightTypes)},
 		joined:  vec.NewBatch(slices.Concat(leftTypes, rightTypes)),
 	}
+	p.copiers = [2]*operator.Copier{ctx.Out.Copier(0), ctx.Out.Copier(len(leftTypes))}
 	for k, strict := range spec.FilterNulls {
 		if strict {
 			p.strictKeys[left] = append(p.strictKeys[left], spec.LeftKeys[k])
@@ -112,7 +115,7 @@ func (p *pairs) canMatch(side int, batch *vec.Batch, row int32) bool {
 // match, and later apply with those that it does match. Both calls come in the order of the rows.
 // An inner join's matches go straight to the output, and apply gets none.
 func (p *pairs) each(side int, batch *vec.Batch, candidates func(i int, row int32), apply func(i int, row int32, matches []match)) error {
-	p.side, p.probe = side, batch
+	defer p.probeWith(side, batch).Complete()
 	applied := 0
 	for i, row := range batch.Rows {
 		candidates(i, row)
@@ -133,6 +136,13 @@ func (p *pairs) each(side int, batch *vec.Batch, candidates func(i int, row int3
 		p.matches = p.matches[:0]
 	}
 	return nil
+}
+
+// probeWith returns what must be completed before the batch changes.
+func (p *pairs) probeWith(side int, batch *vec.Batch) *operator.Copier {
+	p.side, p.probe = side, batch
+	p.copiers[side].From(batch.Columns)
+	return p.copiers[side]
 }
 
 // offer pairs a probing row with a stored one.
@@ -197,14 +207,14 @@ func view(to, from []*vec.Vector, rows []int32) {
 // emitJoined writes the probing row beside a stored one.
 func (p *pairs) emitJoined(kind types.RowKind, row int32, stored []byte) {
 	at := p.out.Add(kind)
-	p.out.Copy(at, p.first[p.side], p.probe.Columns, int(row))
+	p.copiers[p.side].Copy(at, int(row))
 	p.decodeInto(at, 1-p.side, stored)
 }
 
 // emitAlone writes the probing row, padded with NULLs where the output has the other side's columns.
 func (p *pairs) emitAlone(kind types.RowKind, row int32) {
 	at := p.out.Add(kind)
-	p.out.Copy(at, p.first[p.side], p.probe.Columns, int(row))
+	p.copiers[p.side].Copy(at, int(row))
 	p.pad(at, 1-p.side)
 }
 

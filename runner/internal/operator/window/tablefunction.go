@@ -12,7 +12,7 @@ import (
 
 func newTableFunction(ctx *operator.Context, w execnode.Windowing) operator.Operator {
 	if w.Window.Kind != relplan.Session {
-		return &tableFunction{clock: newClock(ctx, w), grid: newGrid(w.Window)}
+		return &tableFunction{clock: newClock(ctx, w), grid: newGrid(w.Window), input: ctx.Out.Copier(0)}
 	}
 	s := newSessions(ctx, w, w.Window.PartitionKeys)
 	rows := s.partitions.List(state.Spec{Name: "rows", Types: ctx.Inputs[0].Types(), Words: 1})
@@ -34,18 +34,27 @@ func (c *clock) writeWindow(row int, start, end int64) {
 type tableFunction struct {
 	clock
 	grid
+	input *operator.Copier
+	// The slice of the last row, which the next is likely to share, and the ends of its first and last window.
+	from, to, first, last int64
 }
 
 func (f *tableFunction) Process(_ int, batch *vec.Batch) error {
 	out := f.ctx.Out
+	f.input.From(batch.Columns)
 	for _, row := range batch.Rows {
 		t, ok := f.timeOf(batch, int(row))
 		if !ok {
 			continue
 		}
-		for end, last := f.ends(t); end <= last && out.Err() == nil; end += f.step {
+		if t < f.from || t >= f.to {
+			f.to = f.sliceEnd(t)
+			f.from = f.to - f.slice
+			f.first, f.last = f.ends(t)
+		}
+		for end := f.first; end <= f.last && out.Err() == nil; end += f.step {
 			position := out.Add(batch.Kinds[row])
-			out.Copy(position, 0, batch.Columns, int(row))
+			f.input.Copy(position, int(row))
 			f.writeWindow(position, f.start(end), end)
 		}
 	}
