@@ -128,6 +128,15 @@ func (b *Inbox) Drain(until int64, take func(Due)) error {
 	})
 }
 
+// DecodeDue makes a batch of some rows.
+func DecodeDue(due []Due, batch *vec.Batch) {
+	batch.Reset(len(due))
+	for i, row := range due {
+		batch.Kinds[i] = row.Kind
+		DecodeRow(row.Row, batch.Columns, i)
+	}
+}
+
 // ByTime yields the runs of rows that have the same time.
 func ByTime(due []Due) iter.Seq[[]Due] {
 	return func(yield func([]Due) bool) {

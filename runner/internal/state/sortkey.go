@@ -26,13 +26,22 @@ func AppendSortValue(dst []byte, v *vec.Vector, row int, descending, nullsLast b
 	default:
 		return append(dst, nullTag)
 	}
-	dst = append(dst, presentTag)
+	var flip int64
+	if dst = append(dst, presentTag); descending {
+		flip = -1
+	}
+	switch v.Layout {
+	case vec.LayoutInt:
+		return AppendSortInt(dst, v.Ints[row]^flip)
+	case vec.LayoutFloat:
+		return AppendSortInt(dst, vec.FloatOrder(v.Floats[row])^flip)
+	case vec.LayoutWide:
+		return binary.BigEndian.AppendUint64(AppendSortInt(dst, v.Wides[row].Hi^flip), v.Wides[row].Lo^uint64(flip))
+	}
 	start := len(dst)
 	dst = appendAscending(dst, v, row)
-	if descending {
-		for i := start; i < len(dst); i++ {
-			dst[i] = ^dst[i]
-		}
+	for i := start; descending && i < len(dst); i++ {
+		dst[i] = ^dst[i]
 	}
 	return dst
 }
@@ -45,14 +54,9 @@ func AppendSortInt(dst []byte, value int64) []byte {
 // SortInt reads the integer that AppendSortInt wrote at the start of a key.
 func SortInt(key []byte) int64 { return int64(binary.BigEndian.Uint64(key) ^ 1<<63) }
 
+// appendAscending is for a value of no fixed length.
 func appendAscending(dst []byte, v *vec.Vector, row int) []byte {
 	switch v.Layout {
-	case vec.LayoutInt:
-		return AppendSortInt(dst, v.Ints[row])
-	case vec.LayoutFloat:
-		return AppendSortInt(dst, vec.FloatOrder(v.Floats[row]))
-	case vec.LayoutWide:
-		return binary.BigEndian.AppendUint64(AppendSortInt(dst, v.Wides[row].Hi), v.Wides[row].Lo)
 	case vec.LayoutBytes:
 		return appendTerminated(dst, v.Bytes(row))
 	case vec.LayoutList:

@@ -40,6 +40,7 @@ func (p protocol) decoding(spec format.DecodeSpec) format.Decoding {
 		d := &decoder{Builder: format.NewBuilder(spec), protocol: p, spec: spec, number: vec.New(types.BigInt)}
 		d.scalars, d.bySchema, d.tables = scalar.NewParser(d.Builder, spec), map[string]valueReader{}, map[string]bool{}
 		d.parser = json.NewParser(d.Builder, spec, settings)
+		d.change = d.parser.Envelope(p.rowKeys, d.readEarly)
 		d.number.ExtendNull(1)
 		for i, key := range spec.Metadata.Names() {
 			field := p.metadata[key]
@@ -81,16 +82,12 @@ type decoder struct {
 	tables    map[string]bool
 	tableName []byte
 
-	// message is where the message starts. The members are those of the change within it.
+	// message is where the message starts. change has the members of the change within it.
 	message int
-	keys    []byte
-	members []member
+	change  *json.Envelope
 	// early holds where the objects start that were read in passing, into the builder's last rows.
 	early []int
 }
-
-// member is a key, as a run of decoder.keys, and where its value starts.
-type member struct{ keyStart, keyEnd, value int }
 
 // missing stands for a member that is absent or null, and for the end of a value that cannot be read.
 const missing = -1
@@ -104,13 +101,13 @@ func (d *decoder) readMessage(i int) int {
 		return d.parser.Skip(i) // A tombstone.
 	}
 	d.message, d.early = i, d.early[:0]
-	end := d.findMembers(i)
+	end := d.change.Read(i)
 	if end >= 0 && d.wrapper != "" {
 		change := d.member(d.wrapper)
 		if change == missing && d.descend(i, []string{d.wrapper}) != missing {
 			return end // A tombstone in its wrapper.
 		}
-		if change == missing && !d.lacks(d.wrapper) || d.findMembers(change) < 0 {
+		if change == missing && !d.lacks(d.wrapper) || d.change.Read(change) < 0 {
 			return missing
 		}
 		d.readRow = d.describedRows()
@@ -122,21 +119,16 @@ func (d *decoder) readMessage(i int) int {
 	return end
 }
 
-func (d *decoder) findMembers(object int) int {
-	d.keys, d.members = d.keys[:0], d.members[:0]
-	return d.parser.Members(object, func(key []byte, value int) int {
-		d.keys = append(d.keys, key...)
-		d.members = append(d.members, member{len(d.keys) - len(key), len(d.keys), value})
-		if d.Data[value] == '{' && d.wrapper == "" && slices.Contains(d.rowKeys, string(key)) {
-			row := d.AddRow(types.Insert)
-			if end := d.parser.ReadRow(row, value); end >= 0 {
-				d.early = append(d.early, value)
-				return end
-			}
-			d.DropRows(row)
+func (d *decoder) readEarly(value int) int {
+	if d.Data[value] == '{' && d.wrapper == "" {
+		row := d.AddRow(types.Insert)
+		if end := d.parser.ReadRow(row, value); end >= 0 {
+			d.early = append(d.early, value)
+			return end
 		}
-		return d.parser.Skip(value)
-	})
+		d.DropRows(row)
+	}
+	return d.parser.Skip(value)
 }
 
 func (d *decoder) dropEarlyRows() {
@@ -146,10 +138,8 @@ func (d *decoder) dropEarlyRows() {
 
 // member returns where the value of one of the change's members starts.
 func (d *decoder) member(key string) int {
-	for _, m := range slices.Backward(d.members) {
-		if string(d.keys[m.keyStart:m.keyEnd]) == key && !d.parser.IsNull(m.value) {
-			return m.value
-		}
+	if at := d.change.Find(key); at >= 0 && !d.parser.IsNull(at) {
+		return at
 	}
 	return missing
 }
@@ -261,14 +251,7 @@ func (d *decoder) descend(at int, path []string) int {
 		if at == missing || d.Data[at] != '{' {
 			return missing
 		}
-		found := missing
-		d.parser.Members(at, func(key []byte, value int) int {
-			if string(key) == name {
-				found = value
-			}
-			return d.parser.Skip(value)
-		})
-		at = found
+		at = d.parser.Find(at, name)
 	}
 	return at
 }

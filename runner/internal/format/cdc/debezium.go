@@ -61,7 +61,7 @@ func readDebezium(d *decoder, schemaOption string) bool {
 // isNotice reports whether a message is a heartbeat, or tells of a transaction's bounds or a change of schema.
 func isNotice(d *decoder) bool {
 	status := string(d.text("status"))
-	return len(d.members) == 1 && d.member("ts_ms") != missing || (status == "BEGIN" || status == "END") && d.member("id") != missing ||
+	return d.change.Len() == 1 && d.member("ts_ms") != missing || (status == "BEGIN" || status == "END") && d.member("id") != missing ||
 		d.member("source") != missing && (d.member("ddl") != missing || d.member("tableChanges") != missing)
 }
 

@@ -34,8 +34,10 @@ type object struct {
 // member is a key of an object, and how to read its value.
 type member struct {
 	Value
-	follower  transition
+	follower transition
+	// lastVisit numbers the last object that had the member, and start is where its value was there.
 	lastVisit uint64
+	start     int
 	// others are the transitions to try where the follower does not match, and detours counts how often one did.
 	others  *transitions
 	detours uint8
@@ -114,6 +116,8 @@ func (p *Parser) readMember(m *member, row, i int) int {
 		return p.readString(m.vector, row, i)
 	case c > ' ' && m.method == skipValue:
 		return p.Skip(i)
+	case m.method == readByFormat:
+		return m.byFormat(p.skipSpace(i))
 	}
 	return p.Read(&m.Value, row, p.skipSpace(i))
 }

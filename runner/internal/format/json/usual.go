@@ -43,7 +43,7 @@ transition:
 		}
 	}
 value:
-	at.lastVisit = visit
+	at.lastVisit, at.start = visit, i
 	switch word := load(data, i); {
 	case byte(word) != '"':
 		if at.method > readInteger {

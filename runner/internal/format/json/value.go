@@ -21,8 +21,9 @@ type Value struct {
 	vector *vec.Vector
 	minute scalar.Minute
 	// object reads a ROW, and element the elements of an array or the values of a map.
-	object  *object
-	element *Value
+	object   *object
+	element  *Value
+	byFormat func(i int) int
 	// name is the path from the table's column, for messages.
 	name string
 }
@@ -43,6 +44,7 @@ const (
 	readRow
 	readArray
 	readMap
+	readByFormat
 )
 
 func skipped() Value { return Value{method: skipValue, limit: math.MaxInt64} }

@@ -166,11 +166,7 @@ func (j *temporal) joinAll(rows []state.Due) error {
 		return nil
 	}
 	versions := j.rows[right]
-	j.due.Reset(len(rows))
-	for i, row := range rows {
-		j.due.Kinds[i] = row.Kind
-		state.DecodeRow(row.Row, j.due.Columns, i)
-	}
+	state.DecodeDue(rows, j.due)
 	candidates := func(i int, row int32) {
 		if version := versions.FloorAt(rows[i].Key, rows[i].Time); j.exists(version) && j.canMatch(left, j.due, row) {
 			j.offer(row, version, versions.Value(version))

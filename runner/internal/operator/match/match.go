@@ -112,19 +112,12 @@ func (r *recognizer) processByClock(batch *vec.Batch) error {
 // Flush moves the rows of the inbox into the state.
 func (r *recognizer) Flush() error {
 	return r.inbox.Release(operator.EndWatermark, func(due []state.Due) error {
-		r.decode(due)
+		state.DecodeDue(due, r.due)
 		for i, row := range due {
 			r.hold(row, r.due, i)
 		}
 		return nil
 	})
-}
-
-func (r *recognizer) decode(due []state.Due) {
-	r.due.Reset(len(due))
-	for i, row := range due {
-		state.DecodeRow(row.Row, r.due.Columns, i)
-	}
 }
 
 // hold has a row, which is also at a position of a batch, wait for its timer.
@@ -138,7 +131,7 @@ func (r *recognizer) OnWatermark(time int64) error { return r.inbox.Release(time
 
 // takeDue matches rows straight from the inbox, but for those that have to take their turn among others.
 func (r *recognizer) takeDue(due []state.Due) error {
-	r.decode(due)
+	state.DecodeDue(due, r.due)
 	r.matcher.foresee(r.due)
 	r.recent.PrefetchFirst(r.inbox.Keys(), prefetchedRows)
 	for i, row := range due {
