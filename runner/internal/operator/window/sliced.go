@@ -59,6 +59,9 @@ func (a *slicedAggregate) Process(_ int, batch *vec.Batch) error {
 	if err != nil {
 		return err
 	}
+	if a.merges && a.cumulates && a.shared() {
+		a.joinFirstSlices(batch, rows, sliceEnds)
+	}
 	slices := a.slices.ResolveIn(batch.Columns, a.ordinals, rows, sliceEnds)
 	if !a.merges {
 		a.table.Bind(batch.Columns)
@@ -75,6 +78,15 @@ func (a *slicedAggregate) Process(_ int, batch *vec.Batch) error {
 		}
 	}
 	return a.table.Err()
+}
+
+// joinFirstSlices has the rows of a group's next window go to the slice into which that window would merge them.
+func (a *slicedAggregate) joinFirstSlices(batch *vec.Batch, rows []int32, sliceEnds []int64) {
+	for i, group := range a.groups.ResolveIn(batch.Columns, a.ordinals, rows, nil) {
+		if next := a.next.Get(group); next != nil && sliceEnds[i] <= next[0] {
+			sliceEnds[i] = min(sliceEnds[i], a.index.Time(a.index.First(group)))
+		}
+	}
 }
 
 // open sees to it that the windows of a new slice fire.
