@@ -27,7 +27,7 @@ type block uint32
 type arena struct {
 	pages     [][]byte
 	freePages []int
-	slab      slab[byte]
+	pool      *pool
 	// shared lists the pages that are cut into blocks, and current counts those begun.
 	shared    []int
 	current   int
@@ -67,7 +67,7 @@ func (a *arena) allocate(length int) block {
 	}
 	if length > maxSharedBlock {
 		a.used += int64(length)
-		return block(a.addPage(allocate[byte](a.slab.pool, length)) << arenaPageShift)
+		return block(a.addPage(allocate[byte](a.pool, length)) << arenaPageShift)
 	}
 	class, units := sizeClass(length)
 	a.used += int64(units) << unitShift
@@ -83,7 +83,7 @@ func (a *arena) allocate(length int) block {
 
 func (a *arena) beginSharedPage() {
 	if a.current == len(a.shared) {
-		a.shared = append(a.shared, a.addPage(a.slab.take(arenaPageBytes)))
+		a.shared = append(a.shared, a.addPage(newPage[byte](a.pool, arenaPageBytes)))
 	}
 	a.next = block(a.shared[a.current] << arenaPageShift)
 	a.end = a.next + 1<<arenaPageShift
@@ -108,7 +108,7 @@ func (a *arena) release(b block, length int) {
 	case length == 0:
 	case length > maxSharedBlock:
 		a.used -= int64(length)
-		deallocate(a.slab.pool, a.pages[b>>arenaPageShift])
+		deallocate(a.pool, a.pages[b>>arenaPageShift])
 		a.pages[b>>arenaPageShift] = nil
 		a.freePages = append(a.freePages, int(b>>arenaPageShift))
 	default:

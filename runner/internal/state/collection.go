@@ -63,7 +63,8 @@ func (c *collection) declare(keys *Keys, spec Spec, kind collectionKind, lookup 
 		expiry: newExpiry(spec.TTL), watched: keys.watched || spec.TTL > 0,
 	}
 	pool := &keys.store.pool
-	c.entries.slab.pool, c.arena.slab.pool, c.expiry.pool, c.expiry.ages.slab.pool = pool, pool, pool, pool
+	c.entries.pool, c.arena.pool, c.expiry.pool, c.expiry.ages.pool = pool, pool, pool, pool
+	c.chains.pool, c.marks.pool = &keys.store.heap, &keys.store.heap
 	keys.collections = append(keys.collections, c)
 }
 

@@ -10,7 +10,7 @@ const (
 // column is an array that grows by pages, so that nothing is copied and no pointer into it goes stale.
 type column[T any] struct {
 	pages []*[pageItems]T
-	slab  slab[T]
+	pool  *pool
 }
 
 func (c *column[T]) at(id uint32) *T { return &c.pages[id>>pageShift][id&(pageItems-1)] }
@@ -35,7 +35,7 @@ func (c *column[T]) covers(id uint32) bool { return int(id>>pageShift) < len(c.p
 
 func (c *column[T]) growTo(id uint32) {
 	for !c.covers(id) {
-		c.pages = append(c.pages, (*[pageItems]T)(c.slab.take(pageItems)))
+		c.pages = append(c.pages, (*[pageItems]T)(newPage[T](c.pool, pageItems)))
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 // entries is a column of slots, each followed by room for short contents. So reading a short entry misses the cache once.
 type entries struct {
 	pages []unsafe.Pointer
-	slab  slab[uint64]
+	pool  *pool
 	// room is set by the length of the first entry.
 	room int
 }
@@ -43,7 +43,7 @@ func (c *entries) grow(length int) {
 	if room := (length + length/4 + 7) &^ 7; c.pages == nil && room <= mostRoom {
 		c.room = room
 	}
-	c.pages = append(c.pages, unsafe.Pointer(&c.slab.take(pageItems*(slotBytes+c.room)/8 + 1)[0]))
+	c.pages = append(c.pages, unsafe.Pointer(&newPage[uint64](c.pool, pageItems*(slotBytes+c.room)/8+1)[0]))
 }
 
 // beside returns the first bytes of the room after a slot.

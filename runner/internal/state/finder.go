@@ -82,7 +82,7 @@ func (f *Finder) walk(e Entry, identity []byte) Entry {
 func (f *Finder) build(key Key) {
 	if c := f.entries; f.index.cells == nil {
 		f.index, c.finders = newIndex(), append(c.finders, f)
-		f.index.pool, f.rings.slab.pool = &c.keys.store.pool, &c.keys.store.pool
+		f.index.pool, f.rings.pool = &c.keys.store.pool, &c.keys.store.pool
 	}
 	for e := range f.entries.All(key) {
 		f.add(key, e)
@@ -135,7 +135,7 @@ func (f *Finder) remove(e Entry) bool {
 
 func (f *Finder) reset() {
 	f.index.reset()
-	f.rings, f.indexed = column[ring]{slab: f.rings.slab}, 0
+	f.rings, f.indexed = column[ring]{pool: f.rings.pool}, 0
 }
 
 func (f *Finder) size() int64 {

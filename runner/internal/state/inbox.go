@@ -49,6 +49,7 @@ const inboxBytes = 64 << 20
 // Inbox declares one for rows whose key columns are at the given ordinals, in one of so many subtasks.
 func (k *Keys) Inbox(ordinals []int, parallelism int) *Inbox {
 	b := &Inbox{keys: k, ordinals: ordinals, limit: inboxBytes / int64(parallelism)}
+	b.arena.pool = &k.store.heap
 	k.store.inboxes, k.store.KeepsWaitingRows = append(k.store.inboxes, b), true
 	return b
 }

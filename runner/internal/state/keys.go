@@ -57,7 +57,9 @@ type Keys struct {
 }
 
 func newKeys(store *Store, spec Spec) *Keys {
-	return &Keys{store: store, spec: spec, index: newIndex(), expiry: newExpiry(spec.TTL), watched: spec.TTL > 0}
+	k := &Keys{store: store, spec: spec, index: newIndex(), expiry: newExpiry(spec.TTL), watched: spec.TTL > 0}
+	k.slots.pool, k.long.pool, k.marks.pool, k.expiry.ages.pool = &store.heap, &store.heap, &store.heap, &store.heap
+	return k
 }
 
 // KeyGroup returns the key group of encoded key columns.

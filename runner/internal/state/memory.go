@@ -12,11 +12,14 @@ const (
 )
 
 // pool is where a store's entries get their memory: from the heap while that is within the store's budget,
-// and then from a mapped file. So the entries of a key that stays in memory can be any number. The nil pool is the heap.
+// and then from a mapped file. So the entries of a key that stays in memory can be any number. A pool with no budget is the heap.
 type pool struct {
 	budget    *budget
 	heapBytes int64
 	isGuest   bool
+	// pageBytes counts the first pages, and slab is what is left for later ones.
+	pageBytes int
+	slab      []byte
 	// regions are mapped, and rest is what is left of the last. free holds blocks of them by their size.
 	regions     [][]byte
 	rest        []byte
@@ -126,22 +129,21 @@ func withRoom[T any](p *pool, items []T) []T {
 	return grown
 }
 
-// slab hands out pages. Once there are many, it cuts them from allocations that can lie in huge pages.
-type slab[T any] struct {
-	pool  *pool
-	rest  []T
-	taken int
-}
-
-func (s *slab[T]) take(count int) []T {
-	itemBytes := int(unsafe.Sizeof(s.rest[0]))
-	if s.taken += count * itemBytes; s.taken <= hugePageBytes {
-		return allocate[T](s.pool, count)
+// newPage makes a slice that lasts as long as the pool. Once there are many, it cuts them from slabs that can lie in huge pages.
+func newPage[T any](p *pool, count int) []T {
+	const lineBytes = 64
+	var item T
+	size := (count*int(unsafe.Sizeof(item)) + lineBytes - 1) &^ (lineBytes - 1)
+	if p == nil || p.pageBytes < hugePageBytes/2 || size > slabBytes/8 {
+		if p != nil {
+			p.pageBytes += size
+		}
+		return allocate[T](p, count)
 	}
-	if len(s.rest) < count {
-		s.rest = allocate[T](s.pool, max(slabBytes/(count*itemBytes), 1)*count)
+	if len(p.slab) < size {
+		p.slab = allocate[byte](p, slabBytes)
 	}
-	page := s.rest[:count:count]
-	s.rest = s.rest[count:]
+	page := unsafe.Slice((*T)(unsafe.Pointer(&p.slab[0])), count)
+	p.slab = p.slab[size:]
 	return page
 }

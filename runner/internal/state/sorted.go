@@ -23,7 +23,7 @@ type Sorted struct {
 func (k *Keys) Sorted(spec Spec) *Sorted {
 	s := &Sorted{}
 	s.declare(k, spec, kindSorted, s)
-	s.nodes.slab.pool = &k.store.pool
+	s.nodes.pool = &k.store.pool
 	return s
 }
 

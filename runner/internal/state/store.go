@@ -39,7 +39,8 @@ type Store struct {
 	// journal is nil where there are no checkpoints, budget where all state stays in memory, and disk while it does.
 	journal *Journal
 	budget  *budget
-	pool    pool
+	// pool is for entries, which may be more than fit in memory, and heap for what eviction keeps within the budget.
+	pool, heap pool
 	// guests are the pools of scratch tables that page out with the store.
 	guests []*pool
 	disk   *spilling

@@ -49,7 +49,7 @@ type timerLink struct {
 func (k *Keys) Timers(name string, domain TimeDomain, fire func(key Key, time int64) error) *Timers {
 	t := &Timers{domain: domain, fire: fire, byTime: newIndex(), queue: expiryQueue + 1 + len(k.store.timers)}
 	pool := &k.store.pool
-	t.set.nodes.slab.pool, t.buckets.slab.pool, t.links.slab.pool, t.byTime.pool, t.loaded.pool = pool, pool, pool, pool, pool
+	t.set.nodes.pool, t.buckets.pool, t.links.pool, t.byTime.pool, t.loaded.pool = pool, pool, pool, pool, pool
 	t.set.declare(k, Spec{Name: name}, kindTimers, t)
 	k.store.timers = append(k.store.timers, t)
 	return t

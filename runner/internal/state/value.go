@@ -20,7 +20,6 @@ type Record struct {
 	// pages hold, for each key, a word that says whether it has a record, and then the record.
 	pages  [][]int64
 	stride int
-	slab   slab[int64]
 
 	// encoded is never nil, so that raw tells a record of no words from none.
 	encoded []byte
@@ -35,7 +34,7 @@ func (k *Keys) Record(spec Spec) *Record {
 
 func (r *Record) cell(key Key) []int64 {
 	for int(key>>pageShift) >= len(r.pages) {
-		r.pages = append(r.pages, r.slab.take(pageItems*r.stride))
+		r.pages = append(r.pages, newPage[int64](&r.keys.store.heap, pageItems*r.stride))
 	}
 	start := int(key&(pageItems-1)) * r.stride
 	return r.pages[key>>pageShift][start : start+r.stride : start+r.stride]
@@ -122,6 +121,7 @@ type valueCell struct {
 // Value declares a state of one string of bytes for each key.
 func (k *Keys) Value(spec Spec) *Value {
 	v := &Value{keys: k, spec: spec}
+	v.cells.pool, v.arena.pool = &k.store.heap, &k.store.heap
 	k.values = append(k.values, v)
 	return v
 }
