@@ -126,6 +126,7 @@ func NewJob(plan *execnode.Plan, options Options) (*Job, error) {
 	if j.graph, err = graph.Build(aggregate.WithOwnPartials(plan), options.Settings); err != nil {
 		return nil, err
 	}
+	useSpareCore(j.graph)
 	if plan.Batch {
 		shareBatchMemory(j.graph, j.config.memory.Limit())
 	}

@@ -7,6 +7,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/fsqlc/fsqlc/catalog/settings"
@@ -160,6 +161,14 @@ func (g *Graph) add(step *transformation) {
 		g.Chains = append(g.Chains, nil)
 	}
 	g.Nodes, g.Chains[n.Chain] = append(g.Nodes, n), append(g.Chains[n.Chain], n)
+}
+
+// Detach gives a sink a task of its own.
+func (g *Graph) Detach(sink *Node) {
+	if chain := g.Chains[sink.Chain]; len(chain) > 1 {
+		g.Chains[sink.Chain] = slices.DeleteFunc(chain, func(n *Node) bool { return n == sink })
+		sink.Chain, g.Chains = len(g.Chains), append(g.Chains, []*Node{sink})
+	}
 }
 
 // connect looks through partitions and unions for the nodes that feed an input. The partition
