@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,26 +20,42 @@ type appender struct {
 	path string
 	// listed says that the file's name survives a power cut.
 	listed bool
-	// The disk has been asked to write the bytes up to started.
-	size, started int64
+	// ahead has the outcome of the sync that runs beside the writes, and unsynced counts the bytes since that began.
+	ahead    chan error
+	unsynced int
 }
 
-const writebackBytes = 4 << 20
+// syncAheadBytes is how much is written before a sync starts, so that Sync has little left to wait for.
+const syncAheadBytes = 8 << 20
 
 func (a *appender) Write(data []byte) (n int, err error) {
 	err = use(a.path, os.O_WRONLY|os.O_APPEND, 0, func(file *os.File) (err error) {
 		n, err = file.Write(data)
-		if a.size += int64(n); a.size-a.started >= writebackBytes {
-			startWriteback(file, a.started, a.size)
-			a.started = a.size
-		}
 		return err
 	})
+	if a.unsynced += n; err != nil || a.unsynced < syncAheadBytes || a.ahead != nil && len(a.ahead) == 0 {
+		return n, err
+	}
+	err = a.awaitAhead()
+	done := make(chan error, 1)
+	go func() { done <- a.syncContent() }()
+	a.ahead, a.unsynced = done, 0
 	return n, err
 }
 
+// awaitAhead must not lose an error, since the system reports that only once.
+func (a *appender) awaitAhead() (err error) {
+	if a.ahead != nil {
+		err, a.ahead = <-a.ahead, nil
+	}
+	return err
+}
+
+func (a *appender) syncContent() error { return use(a.path, os.O_WRONLY, 0, a.disk.sync) }
+
 func (a *appender) Sync() error {
-	err := use(a.path, os.O_WRONLY, 0, a.disk.sync)
+	a.unsynced = 0
+	err := errors.Join(a.syncContent(), a.awaitAhead())
 	if err == nil && !a.listed {
 		err = a.disk.syncFoldersOf(a.path)
 		a.listed = err == nil

@@ -86,12 +86,17 @@ func (l *lane) decodeFrom(offset int64) {
 	if decoder, ok := l.decoder.(trier); ok {
 		decoder.beginTrial()
 	}
-	if l.seek(offset - 1); l.fill() != nil {
+	// Some processors copy five times more slowly to an address that is just past the source's within a page.
+	const lineBytes = 64
+	before := int((offset - 1) % lineBytes)
+	if l.seek(offset - 1 - int64(before)); l.fill() != nil || l.filled <= before {
 		return
 	}
-	if l.next = bytes.IndexByte(l.buffer[:l.filled], '\n') + 1; l.next == 0 {
+	lineBreak := bytes.IndexByte(l.buffer[before:l.filled], '\n')
+	if lineBreak < 0 {
 		return
 	}
+	l.next = before + lineBreak + 1
 	guess := l.offset()
 	if _, problem := l.decodeBuffered(); problem == nil && l.decoder.Len() > 0 {
 		l.guess, l.batch = guess, l.decoder.Take()
