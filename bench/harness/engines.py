@@ -36,6 +36,7 @@ class Timing:
     cpu_seconds: float
     peak_mib: int = 0
     printed: str = ""
+    written_mib: int = 0
 
 
 def ctas(query: str, options: str, table: str = "output") -> str:
@@ -63,13 +64,13 @@ class Fsqlc:
             Path(folder, "job.sql").write_text("".join(f"{s};\n" for s in settings + job.statements), encoding="utf-8")
             start = time.perf_counter()
             # GNU time gives the child's own peak memory; wait4 would count this process's too.
-            ran = subprocess.run([*pinned, "time", "-f", "%U %S %M", *stopped, self.program, "run", "--quiet", *flags, "job.sql"],
+            ran = subprocess.run([*pinned, "time", "-f", "%U %S %M %O", *stopped, self.program, "run", "--quiet", *flags, "job.sql"],
                                  cwd=folder, capture_output=True, encoding="utf-8", env=os.environ | {"TZ": "UTC"})
             seconds = time.perf_counter() - start
         if ran.returncode:
             raise JobFailed(f"fsqlc: {ran.stderr.strip()}")
-        user, system, peak_kib = ran.stderr.split()[-3:]
-        return Timing(seconds, float(user) + float(system), int(peak_kib) // 1024, ran.stdout)
+        user, system, peak_kib, sectors = ran.stderr.split()[-4:]
+        return Timing(seconds, float(user) + float(system), int(peak_kib) // 1024, ran.stdout, int(sectors) // 2048)
 
 
 class Flink:
@@ -112,3 +113,14 @@ def cached(name: str, fill: Callable[[Path], object]) -> Path:
         fill(partial)
         partial.rename(folder)
     return folder
+
+
+def seconds_to_write(mib: int) -> float:
+    """How long the disk takes for so much, written in one go and synced."""
+    block = os.urandom(1 << 20)
+    with tempfile.TemporaryFile(buffering=0) as file:
+        start = time.perf_counter()
+        for _ in range(mib):
+            file.write(block)
+        os.fsync(file.fileno())
+        return time.perf_counter() - start

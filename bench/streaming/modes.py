@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from harness.engines import Flink, Fsqlc, Job, JobFailed, Timing
+from harness.engines import Flink, Fsqlc, Job, JobFailed, Timing, seconds_to_write
 from harness.report import Table, chart
 from streaming import broker, gateway, stores
 from streaming.workload import BLACKHOLE, PRINT, Query, Source, Workload, file_options
@@ -141,12 +141,14 @@ class Modes:
 
     def checkpoints(self) -> None:
         """fsqlc with a checkpoint every second, against none."""
-        table = Table("A checkpoint every second", "none s", "none MiB", "with checkpoints s", "with checkpoints MiB", "time")
+        table = Table("A checkpoint every second", "none s", "none MiB", "with checkpoints s", "with checkpoints MiB",
+                      "written MiB", "writing that alone s", "time")
         for query in self.queries("q5 q17"):
             job = query.job(self.source(self.args.events, self.args.parallelism), self.args.parallelism)
             frequent = job.with_settings({"execution.checkpointing.interval": "1 s"})
             plain, kept = self.best_in_turns(partial(self.fsqlc.run, job), partial(self.fsqlc.run_with_checkpoints, frequent))
-            table.add(query.name, plain.seconds, plain.peak_mib, kept.seconds, kept.peak_mib, ratio=kept.seconds / plain.seconds)
+            table.add(query.name, plain.seconds, plain.peak_mib, kept.seconds, kept.peak_mib, kept.written_mib,
+                      seconds_to_write(kept.written_mib), ratio=kept.seconds / plain.seconds)
         table.close()
 
     def restore(self) -> None:

@@ -72,15 +72,15 @@ func (v *Vector) Append(from *Vector, fromRow int) { v.Set(v.Grow(), from, fromR
 // AppendRows adds copies of the given rows, which may repeat and come in any order.
 func (v *Vector) AppendRows(from *Vector, rows []int32) {
 	base := v.length
-	v.Extend(base + len(rows))
 	if from.Layout != v.Layout {
 		// Only a column of the type NULL differs from the one that it fills.
+		v.Extend(base + len(rows))
 		for i := range rows {
 			v.SetNull(base + i)
 		}
 		return
 	}
-	switch v.Layout {
+	switch v.extendAlone(base + len(rows)); v.Layout {
 	case LayoutInt:
 		gather(v.Ints[base:], from.Ints, rows)
 	case LayoutFloat:
@@ -89,13 +89,32 @@ func (v *Vector) AppendRows(from *Vector, rows []int32) {
 		gather(v.Wides[base:], from.Wides, rows)
 	case LayoutBytes:
 		v.appendStrings(base, from, rows)
-	default:
-		for i, row := range rows {
-			v.Set(base+i, from, int(row))
+	case LayoutList:
+		v.appendLists(base, from, rows)
+	case LayoutStruct:
+		for c, child := range v.Children {
+			child.AppendRows(from.Children[c], rows)
 		}
-		return
 	}
 	v.gatherNulls(base, from, rows)
+}
+
+func (v *Vector) appendLists(base int, from *Vector, rows []int32) {
+	first, elements := v.Children[0].length, v.elements[:0]
+	for i, row := range rows {
+		if from.IsNull(int(row)) {
+			continue
+		}
+		span := from.Spans[row]
+		v.Spans[base+i] = Span{Start: uint32(first + len(elements)), Len: span.Len}
+		for element := range span.Len {
+			elements = append(elements, int32(span.Start+element))
+		}
+	}
+	for c, child := range v.Children {
+		child.AppendRows(from.Children[c], elements)
+	}
+	v.elements = elements
 }
 
 // ViewRows makes the vector the given rows of another. Strings stay the other's, so it lasts only as long as they do.

@@ -74,6 +74,8 @@ type Vector struct {
 	anyNull  bool
 	ownData  []byte
 	borrowed bool
+	// elements is room for the rows of Children that are being copied.
+	elements []int32
 }
 
 // New returns an empty vector.
