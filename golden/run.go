@@ -18,6 +18,7 @@ import (
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/internal/plan/explain"
 	"github.com/fsqlc/fsqlc/internal/value/cast"
+	"github.com/fsqlc/fsqlc/relplan"
 )
 
 // CodeMismatch marks a result that is not what a test expects.
@@ -193,6 +194,12 @@ func (t *trial) runJobs(ctx context.Context, config fsqlc.Config) error {
 		}
 		tables, _ := inputTables(job.Plan)
 		t.inputs = slices.AppendSeq(t.inputs, maps.Keys(tables))
+		// The SQL may name a table whose rows the optimizer has found to change nothing.
+		for node := range relplan.AllWithSubqueries(job.Logical...) {
+			if scan, ok := node.(*relplan.Scan); ok {
+				t.inputs = append(t.inputs, scan.Table.ID)
+			}
+		}
 		// A script's job was planned on a guess only about connectors, and fixtures replace those.
 		if job.Logical != nil {
 			job.Unchecked = nil

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
 // All yields each node under the roots once, parents first. It does not enter subqueries.
@@ -25,6 +27,55 @@ func All(roots ...Node) iter.Seq[Node] {
 		}
 		visit(roots)
 	}
+}
+
+// AllWithSubqueries is All that goes on to the nodes of their subqueries.
+func AllWithSubqueries(roots ...Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		seen := map[Node]bool{}
+		for level := roots; len(level) > 0; {
+			var below []Node
+			for node := range All(level...) {
+				if seen[node] {
+					continue
+				} else if seen[node] = true; !yield(node) {
+					return
+				}
+				below = append(below, subqueriesOf(node)...)
+			}
+			level = below
+		}
+	}
+}
+
+func subqueriesOf(node Node) (queries []Node) {
+	for _, e := range ExpressionsOf(node) {
+		for part := range rex.All(e) {
+			if subquery, ok := part.(*Subquery); ok {
+				queries = append(queries, subquery.Query)
+			}
+		}
+	}
+	return queries
+}
+
+// ExpressionsOf returns those of a logical node.
+func ExpressionsOf(node Node) (exprs []rex.Expr) {
+	switch n := node.(type) {
+	case *Project:
+		return n.Exprs
+	case *Filter:
+		return []rex.Expr{n.Condition}
+	case *Join:
+		return []rex.Expr{n.Condition}
+	case *TableFunctionScan:
+		return []rex.Expr{n.Call}
+	case *Match:
+		for _, named := range slices.Concat(n.Measures, n.Definitions) {
+			exprs = append(exprs, named.Expr)
+		}
+	}
+	return exprs
 }
 
 // MapInputs returns the node with each input replaced, or the node itself where none changes.

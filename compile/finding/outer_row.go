@@ -21,7 +21,7 @@ func (row outerRow) isReadBy(e rex.Expr) bool {
 
 // reaches reports whether the rows of a node depend on the outer row.
 func (row outerRow) reaches(node relplan.Node) bool {
-	return hasNode(node, func(n relplan.Node) bool { return slices.ContainsFunc(expressionsOf(n), row.isReadBy) })
+	return hasNode(node, func(n relplan.Node) bool { return slices.ContainsFunc(relplan.ExpressionsOf(n), row.isReadBy) })
 }
 
 // isReadUnder reports whether a query has a node of some kind whose rows depend on the outer row.

@@ -31,19 +31,8 @@ type subqueryUse struct {
 
 func partsOf(roots []relplan.Node, inForce settings.Settings) *queryParts {
 	q := &queryParts{settings: inForce, zone: settings.TimeZone.Get(inForce)}
-	seen := map[relplan.Node]bool{}
-	for len(roots) > 0 {
-		found := len(q.subqueries)
-		for node := range relplan.All(roots...) {
-			if !seen[node] {
-				seen[node] = true
-				q.add(node)
-			}
-		}
-		roots = nil
-		for _, s := range q.subqueries[found:] {
-			roots = append(roots, s.part.Query)
-		}
+	for node := range relplan.AllWithSubqueries(roots...) {
+		q.add(node)
 	}
 	return q
 }
@@ -51,7 +40,7 @@ func partsOf(roots []relplan.Node, inForce settings.Settings) *queryParts {
 func (q *queryParts) add(node relplan.Node) {
 	q.nodes = append(q.nodes, placed[relplan.Node]{node, node.Span()})
 	_, isFilter := node.(*relplan.Filter)
-	for _, e := range expressionsOf(node) {
+	for _, e := range relplan.ExpressionsOf(node) {
 		var negated rex.Expr
 		for part := range rex.All(e) {
 			switch part := part.(type) {
@@ -71,22 +60,4 @@ func (q *queryParts) add(node relplan.Node) {
 			}
 		}
 	}
-}
-
-func expressionsOf(node relplan.Node) (exprs []rex.Expr) {
-	switch n := node.(type) {
-	case *relplan.Project:
-		return n.Exprs
-	case *relplan.Filter:
-		return []rex.Expr{n.Condition}
-	case *relplan.Join:
-		return []rex.Expr{n.Condition}
-	case *relplan.TableFunctionScan:
-		return []rex.Expr{n.Call}
-	case *relplan.Match:
-		for _, named := range slices.Concat(n.Measures, n.Definitions) {
-			exprs = append(exprs, named.Expr)
-		}
-	}
-	return exprs
 }

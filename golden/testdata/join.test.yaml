@@ -274,3 +274,13 @@ tests:
         table:
           - [1, a1, a9, 9]
           - [2, b0, b9, 10]
+
+  - name: rows may be given to a table that the optimizer leaves out
+    sql: |
+      SELECT o.id FROM orders o LEFT JOIN customers c ON o.customer = c.id
+      WHERE NOT EXISTS (SELECT 1 FROM payments WHERE FALSE)
+    rows:
+      customers: [[7, Ada, 1]]
+      payments: [[1, card, '2024-03-01 10:00:02']]
+      orders: [[1, 7, desk, 1.00, '2024-03-01 10:00:01']]
+    expect: {query: {table: [[1]]}}

@@ -71,10 +71,8 @@ var errNoAnswer = errors.New("no answer")
 
 // A target is the table that a trial must leave. With no key, it takes retractions.
 type target struct {
-	key  []int
-	rows []fsqlc.Row
-	// scanned names the tables that are left once the optimizer has folded constants.
-	scanned []string
+	key     []int
+	rows    []fsqlc.Row
 	updates bool
 }
 
@@ -97,15 +95,12 @@ func (t trial) target(ctx context.Context) (target, error) {
 	key := newGenerator(^t.seed).sinkKey(derived, rows, len(t.query.columns))
 	want := target{key: key, rows: slices.DeleteFunc(rows, func(row fsqlc.Row) bool { return slices.Contains(valuesAt(row, key), nil) })}
 	want.updates = job.Plan.Sinks()[0].Operator.(*execnode.Sink).InputChangelog.Updates()
-	for _, table := range job.Plan.Tables() {
-		want.scanned = append(want.scanned, (*table).ID.Name)
-	}
 	return want, nil
 }
 
 // refusal tells a refusal of the SQL from a fault.
 func refusal(err error) error {
-	refused := []source.Code{"batch-only", "streaming-only", "missing-primary-key", source.CodeUnsupported}
+	refused := []source.Code{"batch-only", "streaming-only", "missing-primary-key", "bad-temporal-join", source.CodeUnsupported}
 	if found := source.DiagnosticsOf(err); len(found) > 0 && slices.Contains(refused, found[0].Code) {
 		return fmt.Errorf("%w: %s", errNoAnswer, found[0].Message)
 	}
@@ -180,7 +175,6 @@ func (t trial) testFile(want target) string {
 	}
 	text.WriteString("    steps:\n")
 	changes, _ := t.history.replay()
-	changes = slices.DeleteFunc(changes, func(c change) bool { return !slices.Contains(want.scanned, c.table.name) })
 	for i, c := range changes {
 		if i == 0 || changes[i-1].table != c.table {
 			fmt.Fprintf(&text, "      - rows:\n          %s:\n", c.table.name)
