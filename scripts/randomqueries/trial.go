@@ -100,7 +100,7 @@ func (t trial) target(ctx context.Context) (target, error) {
 
 // refusal tells a refusal of the SQL from a fault.
 func refusal(err error) error {
-	refused := []source.Code{"batch-only", "streaming-only", "missing-primary-key", "bad-temporal-join", source.CodeUnsupported}
+	refused := []source.Code{"batch-only", "streaming-only", "missing-primary-key", "bad-temporal-join", "rank-range", source.CodeUnsupported}
 	if found := source.DiagnosticsOf(err); len(found) > 0 && slices.Contains(refused, found[0].Code) {
 		return fmt.Errorf("%w: %s", errNoAnswer, found[0].Message)
 	}
