@@ -32,6 +32,8 @@ func TestManyRowsOfOneKey(t *testing.T) {
 		{"", `SELECT i FROM n ORDER BY shuffled LIMIT 3 OFFSET 30000`, 3},
 		{"", `SELECT * FROM n MATCH_RECOGNIZE (ORDER BY ts MEASURES COUNT(B.i) AS taken PATTERN (A B+ C)
 			DEFINE A AS i = 1, B AS COUNT(B.i) < 39000 AND B.i > A.i) WHERE taken = 38999`, 1},
+		{"", `SELECT * FROM n MATCH_RECOGNIZE (ORDER BY ts MEASURES FIRST(B.i) AS began PATTERN (B+ C) WITHIN INTERVAL '30' SECOND
+			DEFINE B AS i < 39000, C AS i = 39000) WHERE began = 9001`, 1},
 	} {
 		r := newTrial(t)
 		r.options.Settings["parallelism.default"] = "1"

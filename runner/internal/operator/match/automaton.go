@@ -29,6 +29,8 @@ type attempt struct {
 	// taken counts the rows of each term.
 	taken    []int
 	finished bool
+	// riders counts the attempts from the next rows that this one stands for. In each, the term stretch has one row less.
+	riders, stretch int
 }
 
 // rows returns the positions that a term took, or all terms for allTerms.
@@ -118,10 +120,13 @@ func (m *automaton) step(position int) error {
 	}
 	m.foreseen, m.attempts = -1, append(m.attempts, attempt{start: position, taken: m.newCounts(nil)})
 	for _, a := range m.attempts {
+		from := len(m.next)
 		if a.finished {
 			m.next = append(m.next, a)
 		} else if err := m.extend(a, a.term); err != nil {
 			return err
+		} else if a.riders > 0 {
+			m.dismount(from)
 		}
 	}
 	m.attempts, m.next = m.next, m.attempts
@@ -138,7 +143,7 @@ func (m *automaton) extend(a attempt, term int) error {
 	t, takes := &m.spec.Pattern[term], false
 	var longer attempt
 	if (t.Max < 0 || a.taken[term] < t.Max) && !m.conditions[term].isKnownToFail() {
-		longer = attempt{start: a.start, term: term, taken: m.newCounts(a.taken)}
+		longer = attempt{start: a.start, term: term, taken: m.newCounts(a.taken), riders: a.riders, stretch: a.stretch}
 		longer.taken[term]++
 		var err error
 		if takes, err = m.conditions[term].holds(longer); err != nil {
@@ -183,7 +188,7 @@ func (m *automaton) expire(now int64) error {
 	if len(m.attempts) == 0 || m.history.time(m.attempts[0].start) > now-m.within {
 		return nil
 	}
-	m.attempts = slices.DeleteFunc(m.attempts, func(a attempt) bool { return !a.finished && m.history.time(a.start) <= now-m.within })
+	m.dropStarts(false, func(start int) bool { return m.history.time(start) <= now-m.within })
 	return m.emitSettled()
 }
 
@@ -202,7 +207,7 @@ func (m *automaton) emitSettled() error {
 		if err != nil {
 			return err
 		}
-		m.attempts = slices.DeleteFunc(m.attempts, func(a attempt) bool { return a.start < resume })
+		m.dropStarts(true, func(start int) bool { return start < resume })
 	}
 	return nil
 }
@@ -248,10 +253,11 @@ func (m *automaton) oldestStart() int {
 	return m.attempts[0].start
 }
 
-// appendAttempts encodes the attempts, with positions counted from origin.
+// appendAttempts encodes the attempts, with positions counted from origin. One number holds the term, the stretch and the riders.
 func (m *automaton) appendAttempts(dst []byte, origin int) []byte {
+	terms := len(m.spec.Pattern)
 	for _, a := range m.attempts {
-		term := a.term
+		term := a.term + terms*(a.stretch+terms*a.riders)
 		if a.finished {
 			term = -1
 		}
@@ -275,6 +281,9 @@ func (m *automaton) load(encoded []byte) {
 	}
 	for m.attempts, m.counts = m.attempts[:0], m.counts[:0]; len(encoded) > 0; {
 		a := attempt{start: next(), term: next(), taken: m.newCounts(nil)}
+		if terms := len(a.taken); a.term >= terms {
+			a.term, a.stretch, a.riders = a.term%terms, a.term/terms%terms, a.term/terms/terms
+		}
 		a.finished = a.term < 0
 		for term := range a.taken {
 			a.taken[term] = next()

@@ -39,7 +39,10 @@ func (m *automaton) prune() {
 		}
 		first[string(outlook)], kept = a.start, append(kept, a)
 	}
-	m.attempts, m.pruneAt = kept, 2*len(kept)
+	if m.attempts = kept; !skipsOthers {
+		m.gatherRiders()
+	}
+	m.pruneAt = 2 * len(m.attempts)
 }
 
 func endsBetween(ends []int, earlier, later int) bool {
