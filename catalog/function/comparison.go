@@ -167,6 +167,7 @@ func comparisonKernel(call Call, wanted outcomes) Kernel {
 	a, b := call.Arguments[0].Type, call.Arguments[1].Type
 	layout, order := vec.LayoutOf(a), orderOf(call)
 	alike := layout == vec.LayoutOf(b) && (a.Scale == b.Scale || a.IsInterval())
+	constant := call.Arguments[1].Constant
 	return func(out *vec.Vector, args []*vec.Vector, rows []int32) error {
 		x, y := args[0], args[1]
 		switch {
@@ -178,6 +179,11 @@ func comparisonKernel(call Call, wanted outcomes) Kernel {
 			for _, row := range rows {
 				out.Ints[row] = wanted.bit(x.Wides[row].Compare(y.Wides[row]))
 			}
+		case alike && layout == vec.LayoutBytes && wanted == equal && constant != nil:
+			for _, row := range rows {
+				out.Ints[row] = 0
+			}
+			x.MarkText(out.Ints, constant.Text, rows)
 		case alike && layout == vec.LayoutBytes && wanted.isEquality():
 			for _, row := range rows {
 				out.Ints[row] = bit(bytes.Equal(x.Bytes(int(row)), y.Bytes(int(row))) == (wanted == equal))

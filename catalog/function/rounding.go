@@ -93,8 +93,24 @@ func rounder(rounding decimal.Rounding) func(call Call) func(*cursor) {
 	}
 }
 
-// roundFloat rounds the digits that x prints with, so that 1.005 goes up though its binary value lies below.
+// roundFloat is roundDigits, which it calls only for a number that is too near a tie for its binary value to decide.
 func roundFloat(x float64, places int, rounding decimal.Rounding) float64 {
+	const exactPower, mostScaled, margin = 22, 1e13, 0.01
+	factor := math.Pow10(places)
+	scaled := math.Abs(x) * factor
+	if rounding == decimal.HalfUp {
+		scaled += 0.5
+	}
+	whole := math.Floor(scaled)
+	isClear := whole >= 1 && whole < mostScaled && math.Abs(scaled-whole-0.5) < 0.5-margin
+	if !isClear || places < 0 || places > exactPower || rounding > decimal.Down {
+		return roundDigits(x, places, rounding)
+	}
+	return math.Copysign(whole/factor, x)
+}
+
+// roundDigits rounds the digits that x prints with, so that 1.005 goes up though its binary value lies below.
+func roundDigits(x float64, places int, rounding decimal.Rounding) float64 {
 	var buffer [48]byte
 	digits, scale, finite := decimal.ParseUnscaled(string(strconv.AppendFloat(buffer[:0], x, 'e', -1, 64)))
 	if !finite {

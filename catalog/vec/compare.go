@@ -3,6 +3,7 @@ package vec
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 )
 
@@ -56,4 +57,24 @@ func FloatOrder(x float64) int64 {
 	}
 	bits := int64(math.Float64bits(x))
 	return bits ^ int64(uint64(bits>>63)>>1)
+}
+
+// MarkText sets the mark of each of the rows, none NULL, that holds a text. It takes no branch on a short one.
+func (v *Vector) MarkText(marks []int64, text string, rows []int32) {
+	const wordBytes = 8
+	var padded [wordBytes]byte
+	mask := uint64(1)<<(8*copy(padded[:], text)) - 1
+	head, data, spans := binary.LittleEndian.Uint64(padded[:]), v.Data, v.Spans
+	for _, row := range rows {
+		span := spans[row]
+		differs := uint64(span.Len) ^ uint64(len(text))
+		isWhole := int(span.Start)+wordBytes <= len(data)
+		if isWhole {
+			differs |= binary.LittleEndian.Uint64(data[span.Start:])&mask ^ head
+		}
+		if (len(text) > wordBytes || !isWhole) && differs == 0 && v.Text(int(row)) != text {
+			differs = 1
+		}
+		marks[row] |= int64((differs|-differs)>>63 ^ 1)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
@@ -91,7 +90,14 @@ func membership(ranges []rex.Range, layout vec.Layout) test {
 		return eachValue(func(v *vec.Vector, row int) bool { return set.contains(v.Wides[row]) })
 	}
 	if texts, ok := fewTexts(ranges); ok {
-		return eachValue(func(v *vec.Vector, row int) bool { return slices.Contains(texts, v.Text(row)) })
+		return func(out []int64, v *vec.Vector, rows []int32) {
+			for _, row := range rows {
+				out[row] = 0
+			}
+			for _, text := range texts {
+				v.MarkText(out, text, rows)
+			}
+		}
 	}
 	set := newRangeSet(ranges, func(v vec.Value) string { return v.Text }, strings.Compare)
 	return eachValue(func(v *vec.Vector, row int) bool { return set.contains(v.Text(row)) })

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
@@ -17,6 +18,8 @@ type Partials struct {
 	Table *Table
 
 	records [][]int64
+	// rows counts those since the last Drain, and revisits those among them whose group was not a recent one.
+	rows, revisits int
 }
 
 // NewPartials returns an empty first phase.
@@ -30,7 +33,13 @@ func NewPartials(spec Spec) (*Partials, error) {
 // Add folds rows into the groups of their key columns and, unless that is nil, of their slices.
 func (p *Partials) Add(batch *vec.Batch, ordinals []int, rows []int32, sliceEnds []int64) {
 	p.Table.Bind(batch.Columns)
+	recent := p.Keys.Len() - vec.BatchRows
 	keys := p.Keys.ResolveIn(batch.Columns, ordinals, rows, sliceEnds)
+	if p.rows += len(keys); recent > 0 {
+		for _, key := range keys {
+			p.revisits += int(uint(int(key)-recent) >> (bits.UintSize - 1))
+		}
+	}
 	if len(p.Table.distinct) == 0 && !slices.ContainsFunc(rows, func(row int32) bool { return !batch.Kinds[row].Adds() }) {
 		p.addByCall(keys, rows)
 		return
@@ -39,6 +48,13 @@ func (p *Partials) Add(batch *vec.Batch, ordinals []int, rows []int32, sliceEnds
 	for i, key := range keys {
 		p.Table.UpdatePrepared(i, key, int(rows[i]), batch.Kinds[rows[i]])
 	}
+}
+
+// SeldomRevisits reports whether the groups have outgrown the cache, and hardly a row has needed an older one. That is so
+// where the input is in the order of its keys, or where few keys repeat.
+func (p *Partials) SeldomRevisits() bool {
+	const cachedGroups, seldom = 1 << 14, 64
+	return p.Keys.Len() > cachedGroups && p.revisits < p.rows/seldom
 }
 
 // addByCall adds all rows to one call and then to the next, which lets a kernel take them in one loop.
@@ -80,6 +96,7 @@ func (p *Partials) Drain(out *operator.Output, keyColumns int) error {
 		}
 	}
 	p.Keys.Reset()
+	p.rows, p.revisits = 0, 0
 	return p.Table.Err()
 }
 

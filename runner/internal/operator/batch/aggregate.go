@@ -121,7 +121,7 @@ func (a *hashAggregate) Process(_ int, batch *vec.Batch) error {
 		a.groups.Add(batch, a.ordinals, batch.Rows, nil)
 	}
 	switch {
-	case keys.Size() <= a.budget || !table.Mergeable():
+	case keys.Size() <= a.budget && (a.op.Final || !a.groups.SeldomRevisits()) || !table.Mergeable():
 	case a.op.Final:
 		a.spillGroups()
 	default:
