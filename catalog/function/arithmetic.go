@@ -219,34 +219,6 @@ func (op operation) decimalKernel(a, b, result types.Type) Kernel {
 	return op.wordKernel(a, b, result, checked)
 }
 
-// wordKernel computes, with no rounding, the rows whose operands and result are single words, as most are whatever their types.
-func (op operation) wordKernel(a, b, result types.Type, otherwise Kernel) Kernel {
-	xFactor, yFactor := decimal.Pow10(result.Scale-a.Scale).Int64(), decimal.Pow10(result.Scale-b.Scale).Int64()
-	if op == subtract {
-		yFactor = -yFactor
-	}
-	limit := decimal.Pow10(min(result.Precision, decimal.MaxCompactPrecision)).Int64()
-	var others []int32
-	return func(out *vec.Vector, args []*vec.Vector, rows []int32) error {
-		others = others[:0]
-		for _, row := range rows {
-			x, y := args[0].Decimal(int(row)), args[1].Decimal(int(row))
-			var digits decimal.Int128
-			if op == multiply {
-				digits = decimal.Mul64(x.Int64(), y.Int64())
-			} else {
-				digits = decimal.Mul64(x.Int64(), xFactor).Add(decimal.Mul64(y.Int64(), yFactor))
-			}
-			if x.IsInt64() && y.IsInt64() && digits.IsInt64() && digits.Int64() < limit && digits.Int64() > -limit {
-				out.SetDecimal(int(row), digits)
-			} else {
-				others = append(others, row)
-			}
-		}
-		return otherwise(out, args, others)
-	}
-}
-
 func (op operation) checkedDecimalKernel(a, b, result types.Type) Kernel {
 	compute := [...]func(decimal.Int128, int, decimal.Int128, int, int, int) (decimal.Int128, bool){
 		add: decimal.Add, subtract: decimal.Sub, multiply: decimal.Mul, divide: decimal.Div, remainder: decimal.Mod,

@@ -54,6 +54,13 @@ func (v *Vector) Truncate(n int) {
 // ClearNulls is ClearNull for row+i wherever bit i is set. All those rows lie before the next multiple of 64.
 func (v *Vector) ClearNulls(row int, present uint64) { v.nulls[row>>6] &^= present << (row & 63) }
 
+// ClearNullsBetween is ClearNull for the rows from first up to end.
+func (v *Vector) ClearNullsBetween(first, end int) {
+	for row := first; row < end; row = (row | 63) + 1 {
+		v.ClearNulls(row, ^uint64(0)>>(64-min(64-row&63, end-row)))
+	}
+}
+
 // HasNullBefore reports whether any of the first n rows is NULL.
 func (v *Vector) HasNullBefore(n int) bool {
 	var union uint64

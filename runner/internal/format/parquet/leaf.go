@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -111,6 +112,11 @@ func (l *leaf) read(rows int) error {
 
 // readFlat reads entries that are one row each, up to 64 at a time.
 func (l *leaf) readFlat(first, count int) int {
+	if l.entries -= count; l.vector != nil && len(l.path) == 0 && l.skipDefined(count) {
+		l.vector.ClearNullsBetween(first, first+count)
+		l.rows = append(l.rows, vec.AllRows(first + count)[first:]...)
+		return count
+	}
 	for row, end := first, first+count; row < end; {
 		size := min(64-row&63, end-row)
 		var levels []byte
@@ -132,8 +138,19 @@ func (l *leaf) readFlat(first, count int) int {
 		}
 		row += size
 	}
-	l.entries -= count
 	return count
+}
+
+// skipDefined passes so many levels if none of them stands for a NULL.
+func (l *leaf) skipDefined(count int) bool {
+	if l.defined == 0 {
+		return true
+	}
+	all := bytes.Count(l.definitions[:count], []byte{l.defined}) == count
+	if all {
+		l.definitions = l.definitions[count:]
+	}
+	return all
 }
 
 // atLeast returns a bit for each of size levels, set where it reaches a level. It compares eight at once.
