@@ -59,9 +59,15 @@ func (s *KeySet) Keep(kept []int32, v *vec.Vector, rows []int32) []int32 {
 		return slices.DeleteFunc(append(kept[:0], rows...), func(row int32) bool { return !s.MayHold(v, int(row)) })
 	}
 	kept, count := slices.Grow(kept[:0], len(rows))[:len(rows)], 0
-	for _, row := range rows {
-		kept[count] = row
-		count += s.bit(v.Ints[row])
+	// A store at a place that each lookup decides would make the next lookup wait.
+	for some := range slices.Chunk(rows, 64) {
+		var held uint64
+		for i, row := range some {
+			held |= uint64(s.bit(v.Ints[row])) << (i & 63)
+		}
+		for ; held != 0; held, count = held&(held-1), count+1 {
+			kept[count] = some[bits.TrailingZeros64(held)]
+		}
 	}
 	return kept[:count]
 }
