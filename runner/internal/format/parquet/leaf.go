@@ -112,7 +112,8 @@ func (l *leaf) read(rows int) error {
 
 // readFlat reads entries that are one row each, up to 64 at a time.
 func (l *leaf) readFlat(first, count int) int {
-	if l.entries -= count; l.vector != nil && len(l.path) == 0 && l.skipDefined(count) {
+	l.entries -= count
+	if l.vector != nil && len(l.path) == 0 && l.skipDefined(count) {
 		l.vector.ClearNullsBetween(first, first+count)
 		l.rows = append(l.rows, vec.AllRows(first + count)[first:]...)
 		return count

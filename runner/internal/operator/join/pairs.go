@@ -38,6 +38,8 @@ type pairs struct {
 	alternatives []operator.Alternative
 	sought       [][]byte
 	searches     []search
+	// alternativesSuffice says that they are the whole condition.
+	alternativesSuffice bool
 
 	side  int
 	probe *vec.Batch
@@ -86,7 +88,7 @@ func newPairs(ctx *operator.Context, spec execnode.JoinSpec) (*pairs, error) {
 			p.strictKeys[right] = append(p.strictKeys[right], spec.RightKeys[k])
 		}
 	}
-	p.alternatives, _ = operator.Alternatives(spec.Condition, len(leftTypes))
+	p.alternatives, p.alternativesSuffice = operator.Alternatives(spec.Condition, len(leftTypes))
 	p.sought = make([][]byte, len(p.alternatives))
 	var err error
 	if spec.Condition != nil {

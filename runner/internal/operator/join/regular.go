@@ -46,9 +46,10 @@ func NewRegular(ctx *operator.Context, node *execnode.Node, join *execnode.Join)
 		}
 		j.replaced[side] = vec.NewBatch(spec.Types)
 	}
-	_, whole := operator.Alternatives(join.Spec.Condition, p.width[left])
-	if isNotIn := whole && len(p.alternatives) == 1; !j.joinType.ProjectsRight() && (j.condition == nil || isNotIn) {
-		if j.uncounted, j.settle, j.values = map[string]bool{}, ctx.State.Settle, make([][]byte, 0, 2); isNotIn {
+	isNotIn := p.alternativesSuffice && len(p.alternatives) == 1
+	if !j.joinType.ProjectsRight() && (j.condition == nil || isNotIn) {
+		j.uncounted, j.settle, j.values = map[string]bool{}, ctx.State.Settle, make([][]byte, 0, 2)
+		if isNotIn {
 			j.comparedInLeft = p.comparedIn(left, p.alternatives[0])
 		}
 	}
