@@ -51,6 +51,9 @@ func (v *Vector) Truncate(n int) {
 	v.anyNull = union != 0
 }
 
+// NullBits returns where the vector keeps its bit for each NULL row, for assembly that clears them as ClearNull does.
+func (v *Vector) NullBits() *[]uint64 { return &v.nulls }
+
 // ClearNulls is ClearNull for row+i wherever bit i is set. All those rows lie before the next multiple of 64.
 func (v *Vector) ClearNulls(row int, present uint64) { v.nulls[row>>6] &^= present << (row & 63) }
 

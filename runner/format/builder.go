@@ -142,6 +142,16 @@ func (b *Builder) HasAllRequired() bool {
 	return !slices.ContainsFunc(b.required, func(column requiredColumn) bool { return column.vector.HasNullBefore(b.rows) })
 }
 
+// AppendPadded is append for a part of a Decoder's buffer. It copies a short one in one move, with whatever follows it.
+func AppendPadded(dst, part []byte) []byte {
+	const short = 16
+	if len(part) > short || cap(dst)-len(dst) < short {
+		return append(dst, part...)
+	}
+	*(*[short]byte)(dst[len(dst):][:short]) = [short]byte(part[:short])
+	return dst[:len(dst)+len(part)]
+}
+
 // SetSpan makes a string of Data[start:end].
 func SetSpan(v *vec.Vector, row, start, end int) {
 	v.Spans[row] = vec.Span{Start: uint32(start), Len: uint32(end - start)}

@@ -31,9 +31,9 @@ type Framing struct {
 	// RecordEnd returns the index of the line break that ends the first record in data, or -1.
 	// Nil means that each line is a record, so that reading can start anywhere.
 	RecordEnd func(data []byte) int
-	// DecodeLine, if set, is tried on each line before RecordEnd. It is Decode for a line that it can tell to be a
-	// whole record, and for any other does nothing.
-	DecodeLine func(start, end int) (whole bool, err error)
+	// DecodeLines, if set, is tried before RecordEnd. It is Decode for lines in a row that it can tell to be whole and
+	// sound records, up to a batch. Each line that starts before the limit has its line feed. It returns the first that it has left.
+	DecodeLines func(start, limit int) (next int)
 }
 
 // ByteOrderMarkSize returns the length of the UTF-8 byte-order mark that starts text, or 0.
@@ -153,38 +153,27 @@ func (r *recordReader) finished() bool { return r.offset() >= r.split.End || r.a
 
 // decodeBuffered decodes the buffer's records up to a batch of rows. With a problem, it returns where that record starts.
 func (r *recordReader) decodeBuffered() (start int, problem error) {
+	limit := int(min(int64(bytes.LastIndexByte(r.buffer[:r.filled], '\n')), r.split.End-r.base))
 	for problem == nil && r.decoder.Len() < vec.BatchRows && !r.finished() {
-		var whole bool
-		start = r.next
-		if whole, problem = r.decodeLine(); whole {
-			continue
+		if start = r.next; r.framing.DecodeLines != nil && start < limit {
+			if r.next = r.framing.DecodeLines(start, limit); r.decoder.Len() >= vec.BatchRows || r.finished() {
+				break
+			}
+			start = r.next
 		}
 		end := r.recordEnd()
 		if end < 0 {
 			break
 		}
 		r.next = min(end+1, r.filled)
-		problem = r.decoder.Decode(start, r.withoutReturn(start, end))
+		problem = r.decoder.Decode(start, WithoutReturn(r.buffer, start, end))
 	}
 	return start, problem
 }
 
-func (r *recordReader) decodeLine() (whole bool, problem error) {
-	if r.framing.DecodeLine == nil {
-		return false, nil
-	}
-	end := r.next + bytes.IndexByte(r.buffer[r.next:r.filled], '\n')
-	if end < r.next {
-		return false, nil
-	}
-	if whole, problem = r.framing.DecodeLine(r.next, r.withoutReturn(r.next, end)); whole {
-		r.next = end + 1
-	}
-	return whole, problem
-}
-
-func (r *recordReader) withoutReturn(start, end int) int {
-	if end > start && r.buffer[end-1] == '\r' {
+// WithoutReturn returns where a line ends, less the carriage return before its line feed.
+func WithoutReturn(buffer []byte, start, end int) int {
+	if end > start && buffer[end-1] == '\r' {
 		return end - 1
 	}
 	return end

@@ -56,6 +56,10 @@ type decoder struct {
 	cells []cell
 	// stops is nil for a dialect that splitUsual does not read.
 	stops stops.Index
+	// The run of usual lines in hand: their cells, where they start, and the cells of one column without their quotes.
+	usual  []vec.Span
+	starts [runLines + 1]int
+	texts  [runLines]vec.Span
 	// mayBeHeader says that the next record is the first of a file in which no header was found.
 	mayBeHeader bool
 	// inFile says that the records are lines of a file, and not messages.
@@ -67,7 +71,7 @@ type column struct {
 	ordinal, cell int
 	vector        *vec.Vector
 	minute        scalar.Minute
-	// quick says that setUsual may read the column.
+	// quick says that no text, and no plain number, stands for NULL in the column.
 	quick bool
 }
 
@@ -83,30 +87,19 @@ func (d *decoder) mapCells(cellOf []int, width int) {
 }
 
 func (d *decoder) Decode(start, end int) error {
-	if whole, err := d.decodeUsual(start, end); whole {
-		return err
-	}
 	first := d.Len()
+	if !d.inFile && end > start && d.Data[end-1] != '\r' {
+		if d.decodeLines(start, start+1) == end+1 {
+			return nil
+		}
+		d.DropRows(first)
+	}
 	problem := d.decode(start, end)
 	if problem != nil && d.ignoreErrors && d.inFile && bytes.ContainsAny(bytes.TrimSpace(d.Data[start:end]), "\r\n") {
 		d.DropRows(first)
 		return problem.WithHelp("a stray quote may have joined good lines to this record, so it is not ignored: mend it, " +
 			"or set 'csv.disable-quote-character' = 'true'")
 	}
-	return d.settle(first, problem)
-}
-
-// decodeUsual is Decode for a record that splitUsual takes.
-func (d *decoder) decodeUsual(start, end int) (whole bool, err error) {
-	if !d.splitUsual(start, end) {
-		return false, nil
-	}
-	first := d.Len()
-	return true, d.settle(first, d.addCells(d.Data[start:end]))
-}
-
-// settle ends a record, and drops its row if it has a problem.
-func (d *decoder) settle(first int, problem *format.DataError) error {
 	if problem != nil {
 		if d.DropRows(first); !d.ignoreErrors {
 			return problem
@@ -148,9 +141,6 @@ func (d *decoder) addCells(record []byte) (problem *format.DataError) {
 			continue
 		}
 		at := d.cells[c.cell]
-		if c.quick && d.setUsual(c.vector, row, at) {
-			continue
-		}
 		if problem := d.setCell(c, row, at.start, at.end); problem != nil && !d.ignoreErrors {
 			return d.explain(problem.In(d.names[c.ordinal]), d.Data[at.start:at.end])
 		}

@@ -26,7 +26,7 @@ func (d *decoder) StartFile(head []byte) (format.Framing, error) {
 		framing.RecordEnd = func(data []byte) int { return d.recordEnd(data, lineBreak) }
 	}
 	if lineBreak == '\n' {
-		framing.DecodeLine = d.decodeUsual
+		framing.DecodeLines = d.decodeLines
 	}
 	d.mapCells(nil, len(d.names))
 

@@ -2,13 +2,19 @@ package csv
 
 import (
 	"bytes"
+	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/runner/format"
 	"github.com/fsqlc/fsqlc/runner/internal/format/scalar"
+	"github.com/fsqlc/fsqlc/runner/internal/format/stops"
 )
+
+// runLines is how many lines are split before their columns are read. A line with a problem wastes at most the rest of its run.
+const runLines = 64
 
 func (d *decoder) Load(buffer []byte) {
 	d.Builder.Load(buffer)
@@ -17,72 +23,137 @@ func (d *decoder) Load(buffer []byte) {
 	}
 }
 
-// splitUsual is split for a record whose quotes are all around cells, or doubled inside them. It reports
-// false for any other, and for one that is not UTF-8.
-func (d *decoder) splitUsual(start, end int) bool {
-	if d.stops == nil || d.spaced || d.trim || d.isComment(d.Data[start:end]) {
-		return false
+// decodeLines takes the lines that splitUsual does, a column at a time.
+func (d *decoder) decodeLines(start, limit int) int {
+	for d.stops != nil && !d.spaced && !d.trim && start < limit && d.Len() < vec.BatchRows {
+		lines, first := d.splitLines(start, limit, min(runLines, vec.BatchRows-d.Len())), d.Len()
+		d.AddRows(lines)
+		for i := range d.read {
+			lines = d.setColumn(&d.read[i], first, lines)
+		}
+		for line, complete := 0, d.HasAllRequired(); line < lines && !complete; line++ {
+			if d.CheckRequired(first+line) != nil {
+				lines = line
+			}
+		}
+		d.DropRows(first + lines)
+		d.mayBeHeader = d.mayBeHeader && lines == 0
+		if start = d.starts[lines]; lines < runLines {
+			break
+		}
 	}
-	data, cells, delimiter, checked := d.Data, d.cells[:0], d.delimiter[0], false
-	c, quotes := cell{start: start}, 0
-	for i := start; ; i++ {
-		i = min(d.stops.Next(i), end)
-		switch char := data[i]; {
-		case i == end || char == delimiter && quotes%2 == 0:
-			if c.end = i; quotes%2 != 0 {
-				return false
-			} else if quotes > 0 {
-				c, data = d.unquote(c, data, quotes > 2)
-			}
-			if cells = append(cells, c); i == end {
-				d.cells, d.Data = cells, data
-				return true
-			}
-			c, quotes = cell{start: i + 1}, 0
-		case int(char) == d.quote:
-			opens := quotes%2 == 0
-			if quotes == 0 && i != c.start || !opens && i+1 < end && data[i+1] != char && data[i+1] != delimiter {
-				return false
-			}
-			quotes++
-		case char >= utf8.RuneSelf && !checked:
-			if checked = utf8.Valid(data[i:end]); !checked {
-				return false
+	return start
+}
+
+// splitLines fills usual with the cells of some lines, and starts with where each line and the next one start.
+func (d *decoder) splitLines(start, limit, most int) (lines int) {
+	d.usual = slices.Grow(d.usual[:0], most*d.width)[:most*d.width]
+	for d.starts[0] = start; lines < most && start < limit; lines++ {
+		cells := d.usual[lines*d.width:][:d.width]
+		if start = d.splitUsual(cells, start); start < 0 || !d.holdsRow(cells) {
+			break
+		}
+		d.starts[lines+1] = start
+	}
+	return lines
+}
+
+// holdsRow reports whether a line is surely neither empty nor a comment.
+func (d *decoder) holdsRow(cells []vec.Span) bool {
+	if first := d.Data[cells[0].Start]; cells[0].Len > 0 && first-'!' <= '~'-'!' {
+		return first != '#' || !d.comments
+	}
+	return !d.isComment(d.Data[cells[0].Start:]) && slices.ContainsFunc(cells, func(c vec.Span) bool {
+		return len(bytes.TrimSpace(bytes.Trim(d.Data[c.Start:][:c.Len], string(rune(d.quote))))) > 0
+	})
+}
+
+func spanOf(start, end int) vec.Span { return vec.Span{Start: uint32(start), Len: uint32(end - start)} }
+
+// splitUsual finds the cells of a line that has just so many, is UTF-8, and has quotes only around cells or doubled inside them.
+// It returns where the next line starts, or -1. The cells keep their quotes.
+func (d *decoder) splitUsual(cells []vec.Span, start int) (next int) {
+	data, delimiter, quote := d.Data, d.delimiter[0], d.quote
+	count, quoted, valid := 0, false, start
+	for from := start; ; from += stops.Reach {
+		for marks := d.stops.From(from); marks != 0; marks &= marks - 1 {
+			i := from + bits.TrailingZeros64(marks)
+			switch char := data[i]; {
+			case char == delimiter:
+				if quoted {
+					continue
+				} else if count == len(cells)-1 {
+					return -1
+				}
+				cells[count] = spanOf(start, i)
+				count, start = count+1, i+1
+			case int(char) == quote:
+				after := data[i+1]
+				if after == '\r' && data[i+2] == '\n' {
+					after = '\n'
+				}
+				if data[start] != char || quoted && after != char && after != delimiter && after != '\n' {
+					return -1
+				}
+				quoted = !quoted
+			case char == '\n':
+				if quoted || count < len(cells)-1 {
+					return -1
+				}
+				cells[count] = spanOf(start, format.WithoutReturn(data, start, i))
+				return i + 1
+			case char >= utf8.RuneSelf && i >= valid:
+				r, size := utf8.DecodeRune(data[i:])
+				if valid = i + size; r == utf8.RuneError && size == 1 {
+					return -1
+				}
 			}
 		}
 	}
 }
 
-// unquote drops the quotes around a cell. One with doubled quotes inside is written again at the end of data.
-func (d *decoder) unquote(c cell, data []byte, doubled bool) (cell, []byte) {
-	if !doubled {
-		return cell{c.start + 1, c.end - 1, true}, data
-	}
-	start := len(data)
-	data = append(data, data[c.start+1:c.end-1]...)
-	text, size, quote := data[start:], 0, byte(d.quote)
-	for i := 0; i < len(text); i, size = i+1, size+1 {
-		if text[size] = text[i]; text[i] == quote {
-			i++
+// setColumn reads a column of the first lines, and returns how many come before the first with a problem.
+func (d *decoder) setColumn(c *column, first, lines int) int {
+	texts := d.texts[:lines]
+	for line := range texts {
+		if texts[line] = d.usual[line*d.width+c.cell]; int(d.Data[texts[line].Start]) == d.quote {
+			texts[line] = d.unquote(texts[line])
 		}
 	}
-	return cell{start, start + size, true}, data[:start+size]
+	if c.quick && c.vector.Layout == vec.LayoutBytes {
+		copy(c.vector.Spans[first:], texts)
+		c.vector.ClearNullsBetween(first, first+lines)
+		return lines
+	}
+	for line := 0; line < lines; line++ {
+		if c.quick {
+			if line += scalar.SetPlainNumbers(c.vector, first+line, d.Data, texts[line:]); line == lines {
+				break
+			}
+		}
+		if text := texts[line]; d.setCell(c, first+line, int(text.Start), int(text.Start+text.Len)) != nil && !d.ignoreErrors {
+			return line
+		}
+	}
+	return lines
+}
+
+// unquote drops the quotes around a cell. One with doubled quotes inside is written again at the end of the data.
+func (d *decoder) unquote(c vec.Span) vec.Span {
+	data, start, end, rewritten := d.Data, int(c.Start)+1, int(c.Start+c.Len)-1, len(d.Data)
+	for i := d.stops.Next(start); i < end; i = d.stops.Next(i + 1) {
+		if int(data[i]) == d.quote {
+			i++
+			data, start = format.AppendPadded(data, data[start:i]), i+1
+		}
+	}
+	if len(data) == rewritten {
+		return spanOf(start, end)
+	}
+	d.Data = format.AppendPadded(data, data[start:end])
+	return spanOf(rewritten, len(d.Data))
 }
 
 func (d *decoder) isQuick(t types.Type) bool {
 	return t.IsText() && d.null == nil && !d.emptyIsNull || t.IsNumeric() && !bytes.ContainsAny(d.null, "0123456789")
-}
-
-// setUsual is setCell for text and plain numbers.
-func (d *decoder) setUsual(v *vec.Vector, row int, at cell) bool {
-	if v.Layout == vec.LayoutBytes {
-		format.SetSpan(v, row, at.start, at.end)
-		return true
-	}
-	size := scalar.SetPlainNumber(v, row, d.Data[at.start:at.end])
-	if size > 0 && size < at.end-at.start {
-		v.SetNull(row)
-		return false
-	}
-	return size > 0
 }

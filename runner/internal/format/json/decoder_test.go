@@ -31,6 +31,8 @@ var seeds = []string{
 	`{"n":12345678,"s":"plain","x":[1.5e3,true,null,{"y":"é"}]}`,
 	`{"s":"a\u00e9\ud83d\ude00\n", "n": -7, "a key that is longer than sixteen bytes": 0.25}`,
 	`{"n":123456789012345678,"n":null,"x":{},"s":"` + strings.Repeat("long ", 30) + `"}`,
+	`{"x": [{"a": "q\"\\\"r", "b": [[], -0.5, false]}, {"a": null}], "d": -453.8, "r": {"i": 2147483647, "t": "2024-03-01 10:00:05.250"}}`,
+	`{"r": {"t": "2024-03-01 10:00:59.999", "z": [0]}, "d": 9999.99, "n": 1234567890123456, "l": [{"d": 0.1}, {"d": 7}]}`,
 }
 
 // agreesWithStandard checks one record on a decoder that has learned others.
@@ -92,20 +94,85 @@ func FuzzDecode(f *testing.F) {
 }
 
 func TestMutatedRecordsAgreeWithStandardLibrary(t *testing.T) {
-	const alphabet = "{}[]\",:\\ \n\t0123456789.eE+-untrfsxd\x00\x80\xc3"
 	random := rand.New(rand.NewPCG(1, 2))
 	d := newDecoder(t, "ROW<n BIGINT, s STRING>")
 	for range 60000 {
-		record := []byte(seeds[random.IntN(len(seeds))])
-		for range random.IntN(3) {
-			at := random.IntN(len(record))
-			record = slices.Replace(record, at, at+random.IntN(2), []byte{alphabet[random.IntN(len(alphabet))]}[:random.IntN(2)]...)
-		}
-		if random.IntN(10) == 0 {
-			record = record[:random.IntN(len(record))]
-		}
-		agreesWithStandard(t, d, record)
+		agreesWithStandard(t, d, mutated(random))
 	}
+}
+
+func mutated(random *rand.Rand) []byte {
+	const alphabet = "{}[]\",:\\ \n\t0123456789.eE+-untrfsxd\x00\x80\xc3"
+	record := []byte(seeds[random.IntN(len(seeds))])
+	for range random.IntN(3) {
+		at := random.IntN(len(record))
+		record = slices.Replace(record, at, at+random.IntN(2), []byte{alphabet[random.IntN(len(alphabet))]}[:random.IntN(2)]...)
+	}
+	if random.IntN(10) == 0 {
+		record = record[:random.IntN(len(record))]
+	}
+	return record
+}
+
+// twins returns a check that a record gives the same on decoders that have learned others, with vector instructions
+// and without, as on a new one.
+func twins(t *testing.T) func(record []byte) {
+	rowType, err := flink.ParseType("ROW<n BIGINT, s STRING, d DECIMAL(6, 2), r ROW<i INT, t TIMESTAMP(3)>, l ARRAY<ROW<d DECIMAL(18, 17)>>>")
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := format.NewOptions("t", source.Span{}, nil)
+	decoders, encode := decoding(format.DecodeSpec{Options: options, Columns: rowType.Fields}), RowEncoder(format.EncodeSpec{Options: options, Columns: rowType.Fields})
+	outcome := func(d *decoder, record []byte, asLine bool) (text []byte) {
+		if d.Load(padded(record)); !asLine || d.decodeLines(0, len(record)) == 0 {
+			text = fmt.Append(nil, d.Decode(0, len(record)))
+		} else {
+			text = fmt.Append(nil, nil)
+		}
+		batch := d.Take()
+		for _, row := range batch.Rows {
+			text, _ = encode(text, batch.Columns, int(row), 0)
+		}
+		return text
+	}
+	usual, portable := decoders.NewDecoder().(*decoder), decoders.NewDecoder().(*decoder)
+	portable.parser.vectorized = false
+	return func(record []byte) {
+		want := outcome(decoders.NewDecoder().(*decoder), record, false)
+		if bytes.Contains(want, []byte("the record has no key")) {
+			return // That depends on what earlier records had.
+		}
+		for _, d := range []*decoder{usual, portable} {
+			for _, asLine := range []bool{false, !bytes.Contains(record, []byte("\n"))} {
+				if got := outcome(d, record, asLine); !bytes.Equal(got, want) {
+					t.Fatalf("%q gives\n%s\nand not\n%s", record, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestWhatWasLearnedChangesNoResult(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 40 {
+		check := twins(t)
+		for range 500 {
+			check(mutated(random))
+		}
+	}
+}
+
+func FuzzTwins(f *testing.F) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, record []byte) {
+		check := twins(t)
+		for _, seed := range seeds {
+			check([]byte(seed))
+		}
+		check(record)
+	})
 }
 
 // orders returns a function that decodes a buffer of typical events, and the buffer's size.
@@ -113,22 +180,16 @@ func orders(t testing.TB) (decode func(), size int) {
 	d := newDecoder(t, "ROW<kind INT, refund ROW<id BIGINT>, sale ROW<item BIGINT, buyer BIGINT, cents BIGINT, placed TIMESTAMP(3), note STRING>>")
 	random := rand.New(rand.NewPCG(5, 6))
 	var records []byte
-	var ends []int
 	for i := range 900 {
 		records = fmt.Appendf(records, `{"kind":2,"sale":{"item":%d,"buyer":%d,"cents":%d,"shop":"shop-%d","link":"https://shop.example/%s",`+
 			`"placed":"2024-03-01 10:00:%02d.%03d","note":"%s"}}`+"\n", random.IntN(3e5), random.IntN(1e5), random.IntN(1e8)>>random.IntN(20),
 			random.IntN(1e4), strings.Repeat("p", 30+random.IntN(16)), i/100, i, strings.Repeat("n", 60))
-		ends = append(ends, len(records)-1)
 	}
 	buffer := padded(records)
 	return func() {
 		d.Load(buffer)
-		start := 0
-		for _, end := range ends {
-			if err := d.Decode(start, end); err != nil {
-				t.Fatal(err)
-			}
-			start = end + 1
+		if next := d.(*decoder).decodeLines(0, len(records)-1); next != len(records) {
+			t.Fatalf("the line at %d is left", next)
 		}
 		d.Take()
 	}, len(records)

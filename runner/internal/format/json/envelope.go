@@ -6,7 +6,9 @@ import "slices"
 type Envelope struct {
 	parser *Parser
 	object *object
-	start  int
+	// start is where the last object was, and visit numbers the call that read it.
+	start int
+	visit uint64
 	// asked are the few members that the format has looked for.
 	asked []*member
 }
@@ -25,6 +27,7 @@ func (e *Envelope) Read(i int) int {
 	if e.start = i; e.parser.data[i] != '{' {
 		return e.parser.unexpected(i, "'{'")
 	}
+	e.visit = e.parser.visits + 1
 	return e.parser.readObject(e.object, 0, i)
 }
 
@@ -46,7 +49,7 @@ func (e *Envelope) Find(key string) int {
 	return e.parser.skipSpace(e.asked[at].start)
 }
 
-func (e *Envelope) has(m *member) bool { return m.lastVisit == e.object.visits }
+func (e *Envelope) has(m *member) bool { return m.lastVisit == e.visit }
 
 // Len returns the number of members.
 func (e *Envelope) Len() (count int) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/format"
 )
@@ -45,6 +46,25 @@ func (d *decoder) Decode(start, end int) error {
 	return d.parser.Record(start, end, d.readValue)
 }
 
+// decodeLines takes the lines that are each one sound object.
+func (d *decoder) decodeLines(start, limit int) int {
+	p := d.parser
+	for p.begin(start, limit); start < limit && d.Len() < vec.BatchRows && p.data[start] == '{'; start++ {
+		p.start, p.end = start, -1
+		row := d.AddRow(types.Insert)
+		end := p.readObject(p.record, row, start)
+		if end >= 0 && p.data[end] == '\r' {
+			end++
+		}
+		if end < 0 || p.data[end] != '\n' || d.CheckRequired(row) != nil {
+			d.DropRows(row)
+			break
+		}
+		start = end
+	}
+	return start
+}
+
 func (d *decoder) readValue(i int) int {
 	switch c := d.parser.data[i]; {
 	case c == '[':
@@ -64,7 +84,7 @@ func (d *decoder) StartFile(head []byte) (format.Framing, error) {
 	firstLine = bytes.TrimSpace(firstLine)
 	d.inArray = bytes.HasPrefix(firstLine, []byte{'['}) && bytes.IndexByte([]byte("[{,"), firstLine[len(firstLine)-1]) >= 0
 	if !d.inArray && string(firstLine) != "{" {
-		return format.Framing{}, nil
+		return format.Framing{DecodeLines: d.decodeLines}, nil
 	}
 	d.parser.scalars.Note("JSON that spreads over several lines is read value by value")
 	framing := format.Framing{RecordEnd: indentedRecordEnd}

@@ -1,6 +1,8 @@
 package json
 
 import (
+	"bytes"
+
 	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/format"
 	"github.com/fsqlc/fsqlc/runner/internal/format/scalar"
@@ -33,6 +35,13 @@ type Parser struct {
 	scratch []byte
 	open    []byte
 
+	// visits numbers the calls of readObject, so that a member can tell whether it came in one.
+	visits uint64
+	// skipped counts the objects and arrays that are learned only to be checked.
+	skipped    int
+	vectorized bool
+
+	// end is negative while a line is read whose end is not yet found.
 	start, end, depth int
 	problem           *format.DataError
 	tableAtFault      bool
@@ -40,7 +49,7 @@ type Parser struct {
 
 // NewParser returns a parser that fills rows with the spec's columns.
 func NewParser(rows *format.Builder, spec format.DecodeSpec, settings Settings) *Parser {
-	p := &Parser{Settings: settings, rows: rows, scalars: scalar.NewParser(rows, spec)}
+	p := &Parser{Settings: settings, rows: rows, scalars: scalar.NewParser(rows, spec), vectorized: hasVectors}
 	p.record = rowObject("", spec.Columns, rows.Columns, spec.Need)
 	if settings.ISOTimestamps {
 		p.scalars.Separator = 'T'
@@ -81,6 +90,11 @@ func (p *Parser) Record(start, end int, read func(value int) int) error {
 func (p *Parser) begin(start, end int) {
 	_ = p.data[end+format.Padding-1] // The loads without bounds checks rely on this.
 	p.start, p.end, p.depth = start, end, 0
+}
+
+// findEnd finds that of the line in hand, from a place in it.
+func (p *Parser) findEnd(i int) {
+	p.end = format.WithoutReturn(p.data, p.start, i+bytes.IndexByte(p.data[i:], '\n'))
 }
 
 // Fail stops the record with a problem. Return its result in place of a value's end.

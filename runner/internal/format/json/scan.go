@@ -226,7 +226,7 @@ func (p *Parser) scanDigits(i int, wanted string) int {
 		return p.unexpected(i, wanted)
 	}
 	for size := 8; size == 8; i += size {
-		size = countDigits(load(unsafe.Pointer(unsafe.SliceData(p.data)), i) ^ stops.LowBits*'0')
+		size = stops.CountDigits(load(unsafe.Pointer(unsafe.SliceData(p.data)), i) ^ stops.LowBits*'0')
 	}
 	return i
 }

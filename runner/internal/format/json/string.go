@@ -2,7 +2,6 @@ package json
 
 import (
 	"encoding/hex"
-	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -30,17 +29,9 @@ func (p *Parser) readString(v *vec.Vector, row, i int) int {
 
 // appendString decodes the string at i, and returns its end as Skip does.
 func (p *Parser) appendString(dst []byte, i int) (_ []byte, end int) {
-	// A run of this size is copied in one move, with whatever follows it.
-	const short = 16
 	for i++; ; {
 		stop := p.stops.Next(i)
-		if size := len(dst) + stop - i; stop-i <= short {
-			dst = slices.Grow(dst, short)
-			*(*[short]byte)(dst[len(dst):][:short]) = [short]byte(p.data[i:])
-			dst = dst[:size]
-		} else {
-			dst = append(dst, p.data[i:stop]...)
-		}
+		dst = format.AppendPadded(dst, p.data[i:stop])
 		switch c, plain := p.byteAt(stop), unescaped[p.byteAt(stop+1)]; {
 		case c == '\\' && plain != 0:
 			dst, i = append(dst, plain), stop+2

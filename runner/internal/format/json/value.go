@@ -16,9 +16,11 @@ import (
 // Value reads JSON values into one vector.
 type Value struct {
 	method method
-	// limit is the largest integer that the vector takes.
+	// limit is the largest integer part that the vector takes, and scale the digits that it keeps after the point.
 	limit  int64
+	scale  int
 	vector *vec.Vector
+	nulls  *[]uint64
 	minute scalar.Minute
 	// object reads a ROW, and element the elements of an array or the values of a map.
 	object   *object
@@ -32,12 +34,13 @@ type method uint8
 
 const (
 	skipValue method = iota
-	readInteger
+	// readExact is for an integer, and a DECIMAL that fits one.
+	readExact
 	readString
 	// readMillis is for a TIMESTAMP up to precision 3, and readTimestamp for all others.
 	readMillis
 	readTimestamp
-	// readNumber is for a number that is no integer.
+	// readNumber is for any other number.
 	readNumber
 	readScalar
 	readVariant
@@ -52,11 +55,12 @@ func skipped() Value { return Value{method: skipValue, limit: math.MaxInt64} }
 // NewValue returns a reader of as much of a vector's values as is needed.
 func NewValue(name string, v *vec.Vector, need format.Need) *Value {
 	value := skipped()
-	value.name, value.vector = name, v
+	value.name, value.vector, value.nulls = name, v, v.NullBits()
+	limit, scale, isExact := scalar.ExactLimits(v)
 	switch t := v.Type; {
 	case need.Unread:
-	case t.IsInteger():
-		value.method, value.limit = readInteger, t.Kind.MaxInteger()
+	case isExact:
+		value.method, value.limit, value.scale = readExact, limit, scale
 	case t.IsNumeric():
 		value.method = readNumber
 	case t.IsText():
@@ -99,7 +103,7 @@ func (p *Parser) Read(v *Value, row, i int) int {
 	if !v.vector.IsNull(row) {
 		v.vector.SetNull(row)
 	}
-	if v.method == readNumber {
+	if v.method == readExact || v.method == readNumber {
 		if size := scalar.SetPlainNumber(v.vector, row, p.data[i:p.end]); size > 0 {
 			if p.isWholeNumber(i, i+size) {
 				return i + size

@@ -64,14 +64,15 @@ func (p *Parser) wallClock(text string) (millis int64, nanos int32, ok bool) {
 // Minute remembers the minute of the last timestamp in a column. Most rows share it with the row
 // before, and then only their seconds are left to read.
 type Minute struct {
-	text   [2]uint64
-	millis int64
-	known  bool
+	// Text is the first 16 bytes of its timestamps, and Millis when it starts.
+	Text   [2]uint64
+	Millis int64
+	Known  bool
 }
 
 // Start returns when the minute starts, if these are the first 16 bytes of its text.
 func (m *Minute) Start(first, second uint64) (millis int64, same bool) {
-	return m.millis, first == m.text[0] && second == m.text[1] && m.known
+	return m.Millis, first == m.Text[0] && second == m.Text[1] && m.Known
 }
 
 const minuteLength = len("2024-03-01 10:00")
@@ -98,7 +99,7 @@ func (p *Parser) SetTimestamp(v *vec.Vector, row int, text []byte, last *Minute)
 	problem := p.Set(v, row, text)
 	if ok && problem == nil {
 		millis, _ := v.Timestamp(row)
-		*last = Minute{text: minute, millis: millis - seconds, known: text[minuteLength-3] == ':'}
+		*last = Minute{Text: minute, Millis: millis - seconds, Known: text[minuteLength-3] == ':'}
 	}
 	return problem
 }

@@ -34,8 +34,16 @@ func (x Index) Next(i int) int {
 		if word := Load(unsafe.Pointer(unsafe.SliceData(x)), i>>3) >> (i & 7); word != 0 {
 			return i + bits.TrailingZeros64(word)
 		}
-		i += 56
+		i += Reach
 	}
+}
+
+// Reach is how many positions one load of an index is sure to cover.
+const Reach = 56
+
+// From returns the marks of the Reach positions from i on.
+func (x Index) From(i int) uint64 {
+	return Load(unsafe.Pointer(unsafe.SliceData(x)), i>>3) >> (i & 7) & (1<<Reach - 1)
 }
 
 // Load reads eight bytes without a bounds check.
