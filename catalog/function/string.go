@@ -2,6 +2,7 @@ package function
 
 import (
 	"cmp"
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -172,10 +173,18 @@ func changeCase(from byte, change func(rune) rune, newCaser func(language.Tag, .
 	})
 }
 
-// flipLetters takes no branch on a letter.
+// flipLetters takes ASCII, eight bytes at a time.
 func flipLetters(text []byte, from byte) {
+	flipped := func(word uint64) uint64 {
+		// Each sum reaches the high bit of a byte from some character on.
+		letters := (word + everyByte*uint64(0x80-from)) &^ (word + everyByte*uint64(0x80-26-from)) & highBits
+		return word ^ letters>>2
+	}
+	for ; len(text) >= wordBytes; text = text[wordBytes:] {
+		binary.LittleEndian.PutUint64(text, flipped(binary.LittleEndian.Uint64(text)))
+	}
 	for i, b := range text {
-		text[i] = b ^ byte((uint32(b-from)-26)>>31)<<5
+		text[i] = byte(flipped(uint64(b)))
 	}
 }
 

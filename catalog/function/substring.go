@@ -133,6 +133,9 @@ func partAt(text, separator string, index int64) (string, bool) {
 	}
 	if len(separator) == 1 {
 		text, index = skipSeparators(text, separator[0], index)
+		if rest, left := skipSeparators(text, separator[0], 1); index == 0 && left == 0 {
+			return text[:len(text)-len(rest)-1], true
+		}
 	}
 	for ; ; index-- {
 		at, size := strings.Index(text, separator), len(separator)

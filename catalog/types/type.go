@@ -240,10 +240,16 @@ func (t Type) IsExactNumeric() bool { return t.Kind >= KindTinyInt && t.Kind <= 
 func (t Type) IsApproximate() bool { return t.Kind == KindFloat || t.Kind == KindDouble }
 
 // IsNumeric reports whether the type is a number.
-func (t Type) IsNumeric() bool { return t.Kind >= KindTinyInt && t.Kind <= KindDouble }
+func (t Type) IsNumeric() bool { return t.Kind.IsNumeric() }
+
+// IsNumeric is that of a Type, for a loop over rows, where copying the type would show.
+func (k Kind) IsNumeric() bool { return k >= KindTinyInt && k <= KindDouble }
 
 // IsText reports whether the type is CHAR or VARCHAR.
-func (t Type) IsText() bool { return t.Kind == KindChar || t.Kind == KindVarChar }
+func (t Type) IsText() bool { return t.Kind.IsText() }
+
+// IsText is likewise that of a Type.
+func (k Kind) IsText() bool { return k == KindChar || k == KindVarChar }
 
 // IsBinary reports whether the type is BINARY or VARBINARY.
 func (t Type) IsBinary() bool { return t.Kind == KindBinary || t.Kind == KindVarBinary }

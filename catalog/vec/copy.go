@@ -48,7 +48,7 @@ func (v *Vector) SetRows(rows []int32, from *Vector, fromRows []int32) {
 	default:
 		v.setStrings(rows, from, fromRows)
 	}
-	for i := 0; from.anyNull && i < len(rows); i++ {
+	for i, nulls := 0, from.HasNullIn(fromRows); nulls && i < len(rows); i++ {
 		if from.IsNull(int(fromRows[i])) {
 			v.SetNull(int(rows[i]))
 		}
@@ -148,7 +148,7 @@ func (v *Vector) Mirror(from *Vector, rows []int32) {
 }
 
 func (v *Vector) gatherNulls(base int, from *Vector, rows []int32) {
-	if !from.anyNull {
+	if !from.HasNullIn(rows) {
 		return
 	}
 	for i, row := range rows {

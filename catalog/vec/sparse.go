@@ -21,8 +21,18 @@ func (v *Vector) ExtendNull(n int) {
 // GrowNull is ExtendNull by one row.
 func (v *Vector) GrowNull() {
 	row := v.length
-	v.extendAlone(row + 1)
+	if v.length++; row>>6 == len(v.nulls) {
+		v.nulls = append(v.nulls, 0)
+	}
 	v.nulls[row>>6] |= 1 << (row & 63)
+	switch {
+	case v.Layout == LayoutInt && row < cap(v.Ints):
+		v.Ints = v.Ints[:row+1]
+	case v.Layout == LayoutBytes && row < cap(v.Spans):
+		v.Spans = v.Spans[:row+1]
+	case v.Layout != LayoutStruct:
+		v.extendAlone(row + 1)
+	}
 	if v.anyNull = true; v.Layout == LayoutStruct {
 		for _, child := range v.Children {
 			child.GrowNull()
@@ -74,4 +84,17 @@ func (v *Vector) HasNullBefore(n int) bool {
 		union |= v.nulls[n>>6] & (1<<tail - 1)
 	}
 	return union != 0
+}
+
+// HasNullIn reports whether any of some rows is NULL. A filter has often dropped all that are.
+func (v *Vector) HasNullIn(rows []int32) bool {
+	if !v.anyNull {
+		return false
+	}
+	for nulls := v.nulls; len(rows) > 0; rows = rows[1:] {
+		if row := uint32(rows[0]); nulls[row>>6]>>(row&63)&1 != 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -142,10 +142,10 @@ func (b *Builder) HasAllRequired() bool {
 	return !slices.ContainsFunc(b.required, func(column requiredColumn) bool { return column.vector.HasNullBefore(b.rows) })
 }
 
-// AppendPadded is append for a part of a Decoder's buffer. It copies a short one in one move, with whatever follows it.
+// AppendPadded is append that copies a short part in one move, with whatever follows it, where both slices have room to spare.
 func AppendPadded(dst, part []byte) []byte {
 	const short = 16
-	if len(part) > short || cap(dst)-len(dst) < short {
+	if len(part) > short || min(cap(part), cap(dst)-len(dst)) < short {
 		return append(dst, part...)
 	}
 	*(*[short]byte)(dst[len(dst):][:short]) = [short]byte(part[:short])

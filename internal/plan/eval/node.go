@@ -143,7 +143,7 @@ func (n *application) eval(in *input, rows []int32) (_ *vec.Vector, err error) {
 	}
 	n.out.Reset(in.length)
 	for _, value := range n.values {
-		if n.strict && value.MayHaveNulls() {
+		if n.strict && value.HasNullIn(rows) {
 			rows = n.withoutNulls(value, rows)
 		}
 	}

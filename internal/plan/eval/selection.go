@@ -14,10 +14,10 @@ func sized(buffer []int32, n int) []int32 { return slices.Grow(buffer[:0], n)[:n
 // whereTrue returns the rows at which a BOOLEAN is TRUE.
 func whereTrue(buffer []int32, truth *vec.Vector, rows []int32) []int32 {
 	kept, n := sized(buffer, len(rows)), 0
-	if !truth.MayHaveNulls() {
+	if values := truth.Ints; !truth.HasNullIn(rows) {
 		for _, row := range rows {
 			kept[n] = row
-			n += int(truth.Ints[row] & 1)
+			n += int(values[row] & 1)
 		}
 		return kept[:n]
 	}
@@ -32,10 +32,10 @@ func whereTrue(buffer []int32, truth *vec.Vector, rows []int32) []int32 {
 // partition returns the rows at which a BOOLEAN is TRUE, and the others.
 func partition(takenBuffer, restBuffer []int32, truth *vec.Vector, rows []int32) (taken, rest []int32) {
 	taken, rest = sized(takenBuffer, len(rows)), sized(restBuffer, len(rows))
-	n := 0
+	n, values, nulls := 0, truth.Ints, truth.MayHaveNulls()
 	for i, row := range rows {
-		if taken[n], rest[i-n] = row, row; !truth.IsNull(int(row)) {
-			n += int(truth.Ints[row] & 1)
+		if taken[n], rest[i-n] = row, row; !nulls || !truth.IsNull(int(row)) {
+			n += int(values[row] & 1)
 		}
 	}
 	return taken[:n], rest[:len(rows)-n]
@@ -45,12 +45,8 @@ func partition(takenBuffer, restBuffer []int32, truth *vec.Vector, rows []int32)
 func copyRows(to, from *vec.Vector, rows []int32) {
 	switch {
 	case to.Layout == vec.LayoutInt:
-		for _, row := range rows {
-			if to.Ints[row] = from.Ints[row]; from.IsNull(int(row)) {
-				to.SetNull(int(row))
-			}
-		}
-	case to.Layout == vec.LayoutBytes && !from.MayHaveNulls():
+		to.SetRows(rows, from, rows)
+	case to.Layout == vec.LayoutBytes && !from.HasNullIn(rows):
 		for i, row := range rows {
 			if i > 0 && from.Spans[row] == from.Spans[rows[i-1]] {
 				to.Spans[row] = to.Spans[rows[i-1]] // A constant is copied once.

@@ -39,6 +39,11 @@ func AppendISOTimestamp(dst []byte, millis int64, nanos int32, precision int) []
 	return appendDateTime(dst, millis, nanos, 'T', precision)
 }
 
+// AppendSeconds writes what follows the last colon of a timestamp.
+func AppendSeconds(dst []byte, millisOfMinute int64, nanos int32, precision int) []byte {
+	return appendFraction(appendTwo(dst, int(millisOfMinute/MillisPerSecond)), nanoOfSecond(millisOfMinute, nanos), precision)
+}
+
 // AppendLocalTime writes as Java's LocalTime.toString does: "10:00", "10:00:01" or "10:00:01.500".
 func AppendLocalTime(dst []byte, millisOfDay int64, nanos int32) []byte {
 	dst = appendClock(dst, millisOfDay)

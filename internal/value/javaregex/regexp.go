@@ -19,9 +19,11 @@ var ErrTooMuchWork = errors.New("a regular expression takes too many steps on on
 type Regexp struct {
 	machine
 	// These rule out places at which no match can start.
-	opening  opening
+	starts   [256]bool
 	landmark landmark
 	anchored bool
+	// matchesNothing says that a match may take no character, and so may start at the end.
+	matchesNothing bool
 }
 
 // Match holds the byte offsets at which each group starts and ends, or -1 for one that took no part.
@@ -42,10 +44,15 @@ func Compile(pattern string) (*Regexp, error) {
 		return nil, err
 	}
 	p, nodes := newProgram(tree, groups), tree.inOrder()
-	return &Regexp{
-		machine: machine{program: p, slots: make([]int, p.slots)},
-		opening: p.openingAt(0), landmark: landmarkOf(nodes), anchored: len(nodes) > 0 && nodes[0].kind == nodeStart,
-	}, nil
+	opening := p.openingAt(0)
+	r := &Regexp{
+		machine: machine{program: p, slots: make([]int, p.slots)}, matchesNothing: opening.any,
+		landmark: landmarkOf(nodes), anchored: len(nodes) > 0 && nodes[0].kind == nodeStart,
+	}
+	for b := range r.starts {
+		r.starts[b] = utf8.RuneStart(byte(b)) && (opening.any || opening.bytes.has(byte(b)))
+	}
+	return r, nil
 }
 
 // Groups returns the number of capturing groups.
@@ -101,14 +108,39 @@ func (r *Regexp) find(from int, match Match) bool {
 			from, until = from+max(distance-r.landmark.reach, 0), from+distance
 		}
 		for ; from <= until && !r.exhausted; from++ {
-			if !r.opening.admits(text, from) || from < len(text) && !utf8.RuneStart(text[from]) {
-				continue
+			if from = r.nextStart(from, until); from > until {
+				break
 			}
-			if end := r.run(0, from); end >= 0 {
+			if end := r.runFrom(from); end >= 0 {
 				match[0], match[1] = from, end
 				return !r.exhausted
 			}
 		}
 	}
 	return false
+}
+
+// nextStart returns the first place up to a last one at which a match may start, or the place after that.
+func (r *Regexp) nextStart(from, until int) int {
+	text := r.text[:min(until+1, len(r.text))]
+	for ; uint(from) < uint(len(text)); from++ {
+		if r.starts[text[from]] {
+			return from
+		}
+	}
+	if from <= until && r.matchesNothing {
+		return from
+	}
+	return until + 1
+}
+
+// runFrom spares the machine a pattern that is one run of characters, such as \s+.
+func (r *Regexp) runFrom(at int) (end int) {
+	if in := &r.code[0]; len(r.code) == 2 && in.op == opRun && !in.lazy && in.min <= 1 {
+		if end, taken := in.set.take(r.text, at, in.max); taken >= in.min {
+			return end
+		}
+		return -1
+	}
+	return r.run(0, at)
 }

@@ -259,14 +259,16 @@ func (d *decoder) descend(at int, path []string) int {
 // envelope returns the encoding that writes a row between a prefix and a suffix. As in Flink, an
 // update is written as a delete and an insert.
 func envelope(spec format.EncodeSpec, adding, retracting [2]string) format.Encoding {
-	encodeRow := json.RowEncoder(spec)
-	encode := func(dst []byte, columns []*vec.Vector, row int, kind types.RowKind) ([]byte, error) {
-		around := retracting
-		if kind.Adds() {
-			around = adding
+	rows := json.Format().Encoding(spec)
+	return format.Encoding{NewEncoder: func() format.Encoder {
+		encodeRow := rows.NewEncoder()
+		return func(dst []byte, columns []*vec.Vector, row int, kind types.RowKind) ([]byte, error) {
+			around := retracting
+			if kind.Adds() {
+				around = adding
+			}
+			dst, err := encodeRow(append(dst, around[0]...), columns, row, kind)
+			return append(dst, around[1]...), err
 		}
-		dst, err := encodeRow(append(dst, around[0]...), columns, row, kind)
-		return append(dst, around[1]...), err
-	}
-	return format.Encoding{NewEncoder: func() format.Encoder { return encode }}
+	}}
 }

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -18,6 +19,7 @@ func encoding(spec format.EncodeSpec) format.Encoding {
 	delimiter, _ := utf8.DecodeRune(e.delimiter)
 	e.lastQuoted = max(delimiter, rune(e.quote), '\r')
 	e.numbersAreBare = !bytes.ContainsAny(e.delimiter, "0123456789.+-ENaInfity")
+	e.timesAreQuoted = e.quote == '"' && !strings.ContainsRune("0123456789.+-: ", rune(e.escape))
 	for c := range e.copies {
 		if e.copies[c] = 1; c == e.quote || c == e.escape {
 			e.copies[c] = 2
@@ -34,12 +36,14 @@ const longestUnquoted = 24
 type encoder struct {
 	dialect
 	options format.Options
-	style   scalar.Style
+	style   scalar.Writer
 	text    []byte
 	// lastQuoted is the last character for which, as for all before it, a cell is quoted.
 	lastQuoted rune
 	// numbersAreBare says that no number can hold the delimiter.
 	numbersAreBare bool
+	// timesAreQuoted says that a timestamp needs quotes, for its space, and nothing more.
+	timesAreQuoted bool
 	// copies has how often each byte is written between quotes.
 	copies [256]uint8
 }
@@ -64,13 +68,15 @@ func (e *encoder) appendRow(dst []byte, columns []*vec.Vector, row int, _ types.
 }
 
 func (e *encoder) appendCell(dst []byte, v *vec.Vector, row int) ([]byte, error) {
-	switch {
+	switch kind := v.Type.Kind; {
 	case v.IsNull(row):
 		return append(dst, e.null...), nil
-	case v.Type.IsText():
+	case kind.IsText():
 		return e.appendText(dst, v.Bytes(row))
-	case v.Type.IsNumeric() && e.numbersAreBare:
-		return e.style.Append(dst, v, row), nil
+	case kind.IsNumeric() && e.numbersAreBare:
+		return e.style.Style.Append(dst, v, row), nil
+	case kind == types.KindTimestamp && e.timesAreQuoted:
+		return append(e.style.Append(append(dst, byte(e.quote)), v, row), byte(e.quote)), nil
 	}
 	e.text = e.text[:0]
 	switch v.Layout {

@@ -1,9 +1,7 @@
 package json
 
 import (
-	"encoding/base64"
 	"math"
-	"strconv"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -14,31 +12,35 @@ import (
 )
 
 func encoding(spec format.EncodeSpec) format.Encoding {
-	encode := RowEncoder(spec)
-	return format.Encoding{NewEncoder: func() format.Encoder { return encode }}
+	e := newEncoder(spec)
+	return format.Encoding{NewEncoder: func() format.Encoder { return new(e).encode }}
 }
 
-// RowEncoder returns an encoder of rows as objects, which goroutines may share.
-func RowEncoder(spec format.EncodeSpec) format.Encoder {
+// RowEncoder returns an encoder of rows as objects.
+func RowEncoder(spec format.EncodeSpec) format.Encoder { return encoding(spec).NewEncoder() }
+
+func newEncoder(spec format.EncodeSpec) encoder {
 	options := spec.Options
-	e := &encoder{
-		style: scalar.Style{
+	return encoder{
+		record: newShape(spec.Columns),
+		style: scalar.Writer{Style: scalar.Style{
 			ISOTimestamps: ReadSettings(options).ISOTimestamps,
 			PlainDecimals: specs.JSONPlainDecimals.Get(options),
-		},
+		}},
 		omitNulls:      specs.JSONOmitNulls.Get(options),
 		nullKeyMode:    specs.JSONNullKeys.Get(options),
 		nullKeyLiteral: specs.JSONNullKeyLiteral.Get(options),
 		nullKeyOption:  specs.JSONNullKeys.In(options),
 	}
-	record := newShape(spec.Columns)
-	return func(dst []byte, columns []*vec.Vector, row int, _ types.RowKind) ([]byte, error) {
-		return e.appendRow(dst, record, columns, row)
-	}
+}
+
+func (e *encoder) encode(dst []byte, columns []*vec.Vector, row int, _ types.RowKind) ([]byte, error) {
+	return e.appendRow(dst, e.record, columns, row)
 }
 
 type encoder struct {
-	style                                      scalar.Style
+	record                                     shape
+	style                                      scalar.Writer
 	omitNulls                                  bool
 	nullKeyMode, nullKeyLiteral, nullKeyOption string
 }
@@ -52,7 +54,7 @@ type shape []struct {
 func newShape(fields []types.Field) shape {
 	s := make(shape, len(fields))
 	for i, field := range fields {
-		s[i].key, s[i].fields = append(jsonpath.AppendQuoted(nil, []byte(field.Name)), ':'), newShape(field.Type.Fields)
+		s[i].key, s[i].fields = append(jsonpath.AppendQuoted(make([]byte, 0, format.Padding), []byte(field.Name)), ':'), newShape(field.Type.Fields)
 	}
 	return s
 }
@@ -63,7 +65,7 @@ func (e *encoder) appendRow(dst []byte, s shape, fields []*vec.Vector, row int) 
 		if e.omitNulls && field.IsNull(row) {
 			continue
 		}
-		if dst, err = e.appendValue(append(dst, s[i].key...), s[i].fields, field, row); err != nil {
+		if dst, err = e.appendValue(format.AppendPadded(dst, s[i].key), s[i].fields, field, row); err != nil {
 			return dst, err
 		}
 		dst = append(dst, ',')
@@ -80,25 +82,27 @@ func closeWith(dst []byte, bracket byte) []byte {
 }
 
 func (e *encoder) appendValue(dst []byte, s shape, v *vec.Vector, row int) ([]byte, error) {
-	switch t := &v.Type; {
-	case v.IsNull(row):
+	if v.IsNull(row) {
 		return append(dst, "null"...), nil
-	case t.IsInteger():
-		return strconv.AppendInt(dst, v.Ints[row], 10), nil
-	case t.IsText():
+	}
+	switch v.Type.Kind {
+	case types.KindChar, types.KindVarChar:
 		return jsonpath.AppendQuoted(dst, v.Bytes(row)), nil
-	case t.IsBinary():
-		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes(row)), '"'), nil
-	case t.Kind == types.KindVariant:
+	case types.KindVariant:
 		return append(dst, v.Bytes(row)...), nil
-	case t.IsComposite():
+	case types.KindRow, types.KindStructured:
 		return e.appendRow(dst, s, v.Children, row)
-	case t.IsCollection():
+	case types.KindArray, types.KindMultiset, types.KindMap:
 		return e.appendCollection(dst, s, v, row)
-	case t.IsDatetime(), t.IsApproximate() && (math.IsNaN(v.Floats[row]) || math.IsInf(v.Floats[row], 0)):
+	case types.KindFloat, types.KindDouble:
+		if !math.IsNaN(v.Floats[row]) && !math.IsInf(v.Floats[row], 0) {
+			break
+		}
+		fallthrough
+	case types.KindBinary, types.KindVarBinary, types.KindDate, types.KindTime, types.KindTimestamp, types.KindTimestampLTZ:
 		return append(e.style.Append(append(dst, '"'), v, row), '"'), nil
 	}
-	return e.style.Append(dst, v, row), nil
+	return e.style.Style.Append(dst, v, row), nil
 }
 
 func (e *encoder) appendCollection(dst []byte, s shape, v *vec.Vector, row int) (_ []byte, err error) {

@@ -41,18 +41,41 @@ func (s Style) Append(dst []byte, v *vec.Vector, row int) []byte {
 		return datetime.AppendDate(dst, v.Ints[row])
 	case types.KindTime:
 		return datetime.AppendTime(dst, v.Ints[row], datetime.Shortest)
-	case types.KindTimestamp:
-		return s.appendTimestamp(dst, v, row)
-	case types.KindTimestampLTZ:
-		return append(s.appendTimestamp(dst, v, row), 'Z')
+	case types.KindTimestamp, types.KindTimestampLTZ:
+		millis, nanos := v.Timestamp(row)
+		if dst = s.appendTimestamp(dst, millis, nanos); t.Kind == types.KindTimestampLTZ {
+			dst = append(dst, 'Z')
+		}
+		return dst
 	}
 	return strconv.AppendInt(dst, v.Ints[row], 10)
 }
 
-func (s Style) appendTimestamp(dst []byte, v *vec.Vector, row int) []byte {
-	millis, nanos := v.Timestamp(row)
+func (s Style) appendTimestamp(dst []byte, millis int64, nanos int32) []byte {
 	if s.ISOTimestamps {
 		return datetime.AppendISOTimestamp(dst, millis, nanos, datetime.Shortest)
 	}
 	return datetime.AppendTimestamp(dst, millis, nanos, datetime.Shortest)
+}
+
+// Writer is a Style that remembers the minute of its last timestamp, which most of the next share. It belongs to one goroutine.
+type Writer struct {
+	Style
+	minute int64
+	// upToSeconds is the text of the minute, or empty.
+	upToSeconds []byte
+}
+
+// Append is that of the Style.
+func (w *Writer) Append(dst []byte, v *vec.Vector, row int) []byte {
+	if v.Type.Kind != types.KindTimestamp {
+		return w.Style.Append(dst, v, row)
+	}
+	millis, nanos := v.Timestamp(row)
+	if uint64(millis-w.minute) >= datetime.MillisPerMinute || len(w.upToSeconds) == 0 {
+		w.minute = millis - datetime.FloorMod(millis, datetime.MillisPerMinute)
+		text := w.appendTimestamp(w.upToSeconds[:0], w.minute, 0)
+		w.upToSeconds = text[:len(text)-len("00")]
+	}
+	return datetime.AppendSeconds(append(dst, w.upToSeconds...), millis-w.minute, nanos, datetime.Shortest)
 }
