@@ -7,6 +7,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/relplan/props"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
 // TemporalSort orders rows by a time attribute first.
@@ -123,7 +124,20 @@ func (op *Match) states(s *Site) []Kept {
 }
 
 func (op *Match) flow(s *Site) Flow {
-	return Flow{Usage: "MATCH_RECOGNIZE", Rows: RowsAsInputs, Thins: true, IgnoresWatermarks: s.leadingTime(op.Spec.Order) != types.Rowtime}
+	var reads []rex.Expr
+	for _, key := range op.Spec.PartitionKeys {
+		reads = append(reads, rex.Ref(s.in(), key))
+	}
+	for _, field := range op.Spec.Order {
+		reads = append(reads, rex.Ref(s.in(), field.Index))
+	}
+	for _, named := range slices.Concat(op.Spec.Definitions, op.Spec.Measures) {
+		reads = append(reads, named.Expr)
+	}
+	return Flow{
+		Usage: "MATCH_RECOGNIZE", Rows: RowsAsInputs, Thins: true, IgnoresWatermarks: s.leadingTime(op.Spec.Order) != types.Rowtime,
+		Selective: true, Reads: reads, KeepsRows: true,
+	}
 }
 
 // leadingTime returns the time attribute of the input column that an order begins with.

@@ -108,7 +108,7 @@ func (l local) Put(path string, access Access, fill func(io.Writer) error) error
 				return err
 			}
 		}
-		if err := fill(file); err != nil {
+		if err := fill(writeBehind(file)); err != nil {
 			return err
 		}
 		return l.sync(file)

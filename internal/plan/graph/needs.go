@@ -18,14 +18,15 @@ var (
 // columnNeeds works out, from the sinks back, how much of each node's row is read. Flink's plans
 // push only whole columns into most sources, so without this a decoder would fill every nested field.
 //
-// An operator with state needs all of its input: an edited job may read more of what was stored.
-func columnNeeds(plan *execnode.Plan, sites map[*execnode.Node]*execnode.Site) map[*execnode.Node]vec.Need {
+// Where rows outlast the job, an operator that keeps them needs all of its input: an edited job may read more of what was stored.
+func columnNeeds(plan *execnode.Plan, sites map[*execnode.Node]*execnode.Site, rowsLast bool) map[*execnode.Node]vec.Need {
 	needs := map[*execnode.Node]vec.Need{}
 	for _, n := range plan.Nodes {
 		needs[n] = nothing
 	}
 	for _, n := range slices.Backward(plan.Nodes) {
 		flow, origins := sites[n].Flow(), sites[n].Columns()
+		flow.Selective = flow.Selective && (!flow.KeepsRows || !rowsLast)
 		for _, input := range n.Inputs {
 			reads := reading{row: input.Output, need: needs[input]}
 			reads.operator(flow, origins, needs[n])
@@ -94,6 +95,8 @@ func (r *reading) field(ordinal int, need vec.Need) {
 func (r *reading) expr(e rex.Expr, need vec.Need) {
 	switch e := e.(type) {
 	case *rex.InputRef:
+		r.field(e.Index, need)
+	case *rex.PatternRef:
 		r.field(e.Index, need)
 	case *rex.CorrelVariable:
 		if len(e.Result.Fields) != len(r.row) {

@@ -187,11 +187,11 @@ func (f *Folder) runPath(run Run) string { return filepath.Join(f.path, runFolde
 // holds reports whether a checkpoint is the folder's own latest, as Open read it.
 func (f *Folder) holds(m *Manifest) bool { return m == f.Latest }
 
-func (f *Folder) background(work func(context.Context)) {
+func (f *Folder) background(work func(ctx context.Context, who string)) {
 	who := fmt.Sprint("writer ", f.started.Add(1))
 	f.workers.Go(func() {
 		f.AwaitTurn(who)
-		work(f.ctx)
+		work(f.ctx, who)
 	})
 }
 

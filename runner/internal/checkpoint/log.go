@@ -71,23 +71,53 @@ func (l *Log) newName() string { return l.node + "-" + NewIdentity() + runSuffix
 func (l *Log) Spiller() func(*state.Changes) error {
 	l.spillers++
 	inMemory, who := make(chan struct{}, 1), fmt.Sprint("spiller ", l.spillers, " of ", l.node)
+	// pieces leads to the writer of the run that the next changes continue, or is nil.
+	var pieces chan *state.Changes
 	return func(changes *state.Changes) error {
-		inMemory <- struct{}{}
-		l.writing <- struct{}{}
-		l.folder.AwaitTurn(who)
-		p := &pendingRun{epoch: changes.Epoch, done: make(chan struct{})}
-		l.mutex.Lock()
-		defer l.mutex.Unlock()
-		l.spilled = append(l.spilled, p)
-		l.folder.background(func(context.Context) {
-			release := sync.OnceFunc(func() { changes.Release(); <-inMemory })
-			p.result, p.err = l.writeChanges([]*state.Changes{changes}, release)
-			release()
-			<-l.writing
-			close(p.done)
-		})
+		if inMemory <- struct{}{}; pieces == nil {
+			l.writing <- struct{}{}
+		}
+		if l.folder.AwaitTurn(who); pieces == nil {
+			pieces = make(chan *state.Changes, 1)
+			l.writeSpilled(changes.Epoch, pieces, inMemory)
+		}
+		continues := changes.Continues
+		if pieces <- changes; !continues {
+			close(pieces)
+			pieces = nil
+		}
 		return nil
 	}
+}
+
+// writeSpilled makes one run of some changes, in the background. It takes from inMemory for each that it has released.
+func (l *Log) writeSpilled(epoch int, pieces <-chan *state.Changes, inMemory <-chan struct{}) {
+	p := &pendingRun{epoch: epoch, done: make(chan struct{})}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.spilled = append(l.spilled, p)
+	l.folder.background(func(ctx context.Context, who string) {
+		each := func(read func(*state.Changes)) error {
+			for {
+				select {
+				case changes, more := <-pieces:
+					if l.folder.AwaitTurn(who); !more {
+						return nil
+					}
+					read(changes)
+					changes.Release()
+					<-inMemory
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+		}
+		if p.result, p.err = l.writeRun(func(w *runWriter) error { return each(w.addChanges) }); p.err != nil {
+			_ = each(func(*state.Changes) {}) // The subtask goes on until its barrier, which reports the error.
+		}
+		<-l.writing
+		close(p.done)
+	})
 }
 
 // adoptSpilled waits for the runs that were spilled before a barrier.
@@ -117,7 +147,13 @@ func (l *Log) Append(subtasks []*state.Changes) ([]Run, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(subtasks, func(c *state.Changes) bool { return c.Len() > 0 }) {
-		run, err := l.writeChanges(subtasks, func() {})
+		run, err := l.writeRun(func(w *runWriter) error {
+			// The key groups of the subtasks come in their order.
+			for _, changes := range subtasks {
+				w.addChanges(changes)
+			}
+			return nil
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -127,20 +163,6 @@ func (l *Log) Append(subtasks []*state.Changes) ([]Run, error) {
 		changes.Release()
 	}
 	return slices.Clone(l.runs), nil
-}
-
-// writeChanges relies on the subtasks' key groups coming in their order. It calls read once it has read them all.
-func (l *Log) writeChanges(subtasks []*state.Changes, read func()) (Run, error) {
-	return l.writeRun(func(w *runWriter) error {
-		defer read()
-		for _, changes := range subtasks {
-			for key, value := range changes.Sorted() {
-				w.add(key, value)
-			}
-			w.run.Replaced += changes.Replaced
-		}
-		return nil
-	})
 }
 
 // runBuffers are far larger than most runs.
@@ -168,7 +190,7 @@ func (l *Log) Compact() {
 	}
 	m, runs := &merging{pendingRun: pendingRun{done: make(chan struct{})}, first: first, end: len(l.runs)}, slices.Clone(l.runs[first:])
 	l.merging = m
-	l.folder.background(func(ctx context.Context) {
+	l.folder.background(func(ctx context.Context, _ string) {
 		defer close(m.done)
 		m.result, m.err = l.writeRun(func(w *runWriter) error {
 			return merge(ctx, l.folder.files, filepath.Join(l.folder.path, runFolder), runs, 0, state.KeyGroups, func(key, value []byte) error {

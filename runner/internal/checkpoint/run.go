@@ -57,6 +57,13 @@ func (w *runWriter) add(key, value []byte) {
 	}
 }
 
+func (w *runWriter) addChanges(changes *state.Changes) {
+	for key, value := range changes.Sorted() {
+		w.add(key, value)
+	}
+	w.run.Replaced += changes.Replaced
+}
+
 func (w *runWriter) startGroup(group int) {
 	for len(w.index) <= 8*group {
 		w.endBlock()

@@ -19,6 +19,8 @@ type Changes struct {
 	Epoch int
 	// Replaced counts the earlier records that these replace or remove.
 	Replaced int64
+	// Continues says that the next changes to be spilled come at once, and that their keys all follow these.
+	Continues bool
 
 	// The bytes lie in chunks, so that they are never copied again. data is the last, still being filled.
 	chunks           [][]byte
@@ -60,9 +62,9 @@ func (c *Changes) successor(epoch int) *Changes {
 }
 
 const (
-	chunkBytes   = 1 << 20
-	spareChunks  = 32
-	spareRecords = 1 << 19
+	chunkBytes   = 1 << 17
+	spareChunks  = 128
+	spareRecords = 1 << 16
 	prefixBytes  = 8
 	fewRecords   = 16
 	// superseded is the key length of a change that a later one of the same record has replaced.
@@ -112,9 +114,13 @@ func (c *Changes) sort(records, scratch []changedRecord, depth int32) {
 	if len(records) < 2 {
 		return
 	}
-	var differing uint64
-	for _, record := range records {
-		differing |= record.prefix ^ records[0].prefix
+	var differing, unordered uint64
+	for i, record := range records[1:] {
+		_, rises := bits.Sub64(records[i].prefix, record.prefix, 0)
+		differing, unordered = differing|(record.prefix^records[i].prefix), unordered|(rises^1)
+	}
+	if unordered == 0 {
+		return
 	}
 	if differing == 0 {
 		c.sortDeeper(records, scratch, depth+prefixBytes)
@@ -224,7 +230,7 @@ func (c *Changes) room() []byte {
 		c.chunks, c.data = append(c.chunks, c.data), nil
 	}
 	if c.data == nil {
-		if c.data = reuse(c.spare.chunks); c.data == nil && len(c.chunks) > 0 {
+		if c.data = reuse(c.spare.chunks); c.data == nil && (len(c.chunks) > 0 || cap(c.records) > fewRecords) {
 			c.data = make([]byte, 0, chunkBytes)
 		}
 	}

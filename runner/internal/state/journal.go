@@ -1,67 +1,9 @@
 package state
 
-import "errors"
-
-// mark is what a store knows of a key or an entry beside its contents.
-type mark uint8
-
-const (
-	// dirty: it has changed since the journal last took it.
-	dirty mark = 1 << iota
-	// listed: it is the first of a stretch of ids that is in the list of those with dirty ones. That outlasts its removal.
-	listed
-	// journaled: the journal has a record of it, so its removal needs one too.
-	journaled
-	// pinned: the key is too large to move to the disk whole.
-	pinned
-	// recent: the key was used since eviction last looked at it.
-	recent
+import (
+	"errors"
+	"slices"
 )
-
-// marks tracks the keys of a table, or the entries of a collection.
-type marks struct {
-	column[mark]
-	changed []uint32
-}
-
-// stretchIDs is how many ids share a place in the list.
-const stretchIDs = 64
-
-// set adds marks, and lists the id's stretch where dirty is new among them.
-func (m *marks) set(id uint32, added mark) {
-	flags := m.reach(id)
-	if added&^*flags&dirty != 0 {
-		if first := id &^ (stretchIDs - 1); *m.at(first)&listed == 0 {
-			*m.at(first) |= listed
-			m.changed = append(m.changed, first)
-		}
-	}
-	*flags |= added
-}
-
-// forget clears the marks of something that is removed, and returns them.
-func (m *marks) forget(id uint32) mark {
-	flags := m.get(id)
-	if flags != 0 {
-		*m.at(id) &= listed
-	}
-	return flags
-}
-
-// takeDirty calls take for each id that is dirty, and makes it clean.
-func (m *marks) takeDirty(take func(id uint32, flags *mark)) {
-	for _, first := range m.changed {
-		stretch := m.pages[first>>pageShift][first&(pageItems-1):][:stretchIDs]
-		for i := range stretch {
-			if stretch[i]&dirty != 0 {
-				take(first+uint32(i), &stretch[i])
-				stretch[i] &^= dirty
-			}
-		}
-		stretch[0] &^= listed
-	}
-	m.changed = m.changed[:0]
-}
 
 // Journal collects the changes of a store for its checkpoints.
 type Journal struct {
@@ -108,33 +50,113 @@ func (s *Store) TakeChanges() *Changes {
 	return changes
 }
 
-// journalDirty copies every dirty key and entry into the pending changes.
+// journalDirty copies every dirty key and entry into the pending changes. Where they are many, it takes one key group
+// after another and spills each. So they make one run, take little memory, and are sorted while they are in the cache.
 func (s *Store) journalDirty() {
+	const bytesPerRecord, piecesPerLimit = 64, 8
+	var lists []dirtyList
+	var count int64
 	for _, keys := range s.tables {
-		keys.marks.takeDirty(keys.journalHead)
+		lists = append(lists, dirtyList{of: keys, ids: keys.marks.takeDirty()})
 		for _, c := range keys.collections {
-			c.marks.takeDirty(c.journalEntry)
+			lists = append(lists, dirtyList{of: c, ids: c.marks.takeDirty()})
+		}
+	}
+	for _, list := range lists {
+		count += int64(len(list.ids))
+	}
+	j, piece := s.journal, min(s.spillLimit(), leastSpill)/piecesPerLimit
+	if j.Spill == nil || count*bytesPerRecord < 2*piece {
+		for _, list := range lists {
+			list.journal(list.ids)
+		}
+		return
+	}
+	if j.pending.Len() > 0 {
+		j.spill(false)
+	}
+	for i := range lists {
+		lists[i].orderByGroup()
+	}
+	for group := range KeyGroups {
+		if j.pending.size() >= piece {
+			j.spill(true)
+		}
+		for _, list := range lists {
+			list.journal(list.ids[list.starts[group]:list.starts[group+1]])
+		}
+	}
+	j.spill(false)
+}
+
+// dirtyList is the keys of a table, or the entries of a collection, that have changed.
+type dirtyList struct {
+	of interface {
+		groupOf(id uint32) byte
+		prefetchRecords(ids []uint32)
+		journal(id uint32)
+	}
+	ids []uint32
+	// starts has where the ids of each key group do, once they are in that order.
+	starts *[KeyGroups + 1]int
+}
+
+func (l *dirtyList) orderByGroup() {
+	groups, ordered := make([]byte, len(l.ids)), make([]uint32, len(l.ids))
+	l.starts = new([KeyGroups + 1]int)
+	for i, id := range l.ids {
+		groups[i] = l.of.groupOf(id)
+	}
+	for _, group := range groups {
+		l.starts[group]++
+	}
+	for group := range KeyGroups {
+		l.starts[group+1] += l.starts[group]
+	}
+	for i, group := range slices.Backward(groups) {
+		l.starts[group]--
+		ordered[l.starts[group]] = l.ids[i]
+	}
+	l.ids = ordered
+}
+
+func (l *dirtyList) journal(ids []uint32) {
+	const atOnce = 32
+	for some := range slices.Chunk(ids, atOnce) {
+		l.of.prefetchRecords(some)
+		for _, id := range some {
+			l.of.journal(id)
 		}
 	}
 }
 
-// pendingChanges returns the changes to add a record to. It spills them first, where they have grown to a
-// small part of the state. So a checkpoint takes little memory, and its records are sorted while they are in the cache.
+const leastSpill, partOfState = 2 << 20, 24
+
+// spillLimit returns the size above which changes do not wait in memory, which is a small part of the state's.
+func (s *Store) spillLimit() int64 {
+	_, size := s.Size()
+	if s.budget != nil {
+		return min(max(size/partOfState, leastSpill), s.budget.allowed()/8)
+	}
+	return max(size/partOfState, leastSpill)
+}
+
+// pendingChanges returns the changes to add a record to. It spills them first, where they have passed the limit.
 func (s *Store) pendingChanges() *Changes {
 	j := s.journal
-	if j.pending.size() <= j.limit || j.Spill == nil {
-		return j.pending
-	}
-	const leastSpill = 4 << 20
-	_, size := s.Size()
-	if j.limit = max(size/64, leastSpill); s.budget != nil {
-		j.limit = min(j.limit, s.budget.allowed()/8)
-	}
-	if changes := j.pending; changes.size() > j.limit {
-		check(j.Spill(changes))
-		j.pending = changes.successor(changes.Epoch)
+	if j.pending.size() > j.limit && j.Spill != nil {
+		if j.limit = s.spillLimit(); j.pending.size() > j.limit {
+			j.spill(false)
+		}
 	}
 	return j.pending
+}
+
+func (j *Journal) spill(continues bool) {
+	changes := j.pending
+	changes.Continues = continues
+	check(j.Spill(changes))
+	j.pending = changes.successor(changes.Epoch)
 }
 
 // headState is the state number of the record that holds a key's age, Records and Values.
@@ -142,10 +164,14 @@ const headState = 0
 
 // appendAddress writes the part of a record's key that names a Key.
 func (k *Keys) appendAddress(dst, encoded []byte, namespace int64) []byte {
+	return k.appendAddressIn(dst, byte(KeyGroup(encoded)), encoded, namespace)
+}
+
+func (k *Keys) appendAddressIn(dst []byte, group byte, encoded []byte, namespace int64) []byte {
 	if encoded == nil {
 		encoded = []byte{}
 	}
-	return AppendInt(appendOptional(append(dst, byte(KeyGroup(encoded)), k.number), encoded), namespace)
+	return AppendInt(appendOptional(append(dst, group, k.number), encoded), namespace)
 }
 
 func decodeAddress(src []byte) (table byte, encoded []byte, namespace int64, rest []byte) {
@@ -155,14 +181,26 @@ func decodeAddress(src []byte) (table byte, encoded []byte, namespace int64, res
 }
 
 func (k *Keys) appendRecordKey(changes *Changes, key Key, state byte) []byte {
-	data := k.appendAddress(changes.room(), k.Bytes(key), k.Namespace(key))
-	if group, j := int(data[len(changes.data)]), k.store.journal; group < j.FirstGroup || group >= j.EndGroup {
-		panic(Failure{errForeignKey})
-	}
-	return append(data, state)
+	slot := k.slots.at(uint32(key))
+	return append(k.appendAddressIn(changes.room(), k.groupOf(uint32(key)), k.bytesOf(slot), slot.namespace), state)
 }
 
-func (k *Keys) journalHead(id uint32, flags *mark) {
+func (k *Keys) groupOf(id uint32) byte {
+	slot := k.slots.at(id)
+	if slot.group == 0 {
+		group, j := KeyGroup(k.bytesOf(slot)), k.store.journal
+		if group < j.FirstGroup || group >= j.EndGroup {
+			panic(Failure{errForeignKey})
+		}
+		slot.group = byte(group) + 1
+	}
+	return slot.group - 1
+}
+
+func (c *collection) groupOf(id uint32) byte { return c.keys.groupOf(uint32(c.entries.at(id).owner)) }
+
+func (k *Keys) journal(id uint32) {
+	flags := k.marks.at(id)
 	changes, needed := k.store.pendingChanges(), k.needsHead(Key(id))
 	if *flags&journaled != 0 {
 		changes.Replaced++
@@ -212,8 +250,8 @@ func (c *collection) beginRecord(e Entry) *Changes {
 	return changes
 }
 
-func (c *collection) journalEntry(id uint32, flags *mark) {
-	changes := c.beginRecord(Entry(id))
+func (c *collection) journal(id uint32) {
+	changes, flags := c.beginRecord(Entry(id)), c.marks.at(id)
 	if *flags&journaled != 0 {
 		changes.Replaced++
 	}

@@ -22,7 +22,9 @@ type keySlot struct {
 	// size is one more than the key's length, and 0 in a free slot.
 	size uint32
 	// uses counts the values and the collections, timers too, that the key has.
-	uses uint32
+	uses uint16
+	// group is one more than the key group, or 0 until the journal has needed it.
+	group byte
 }
 
 // Keys maps encoded key columns and a namespace to slots. The namespace tells apart several scopes
@@ -50,10 +52,10 @@ type Keys struct {
 	hand uint32
 
 	// The batch in hand.
-	encoded        EncodedRows
-	hashes, likely []uint32
-	resolved       []Key
-	prefetched     uint32
+	encoded             EncodedRows
+	hashes, likely      []uint32
+	resolved, journaled []Key
+	prefetched          uint32
 }
 
 func newKeys(store *Store, spec Spec) *Keys {
@@ -155,7 +157,7 @@ func (k *Keys) probe(encoded []byte, namespace int64, hash uint32) Key {
 func (k *Keys) add(encoded []byte, namespace int64, hash uint32) Key {
 	id := k.ids.take()
 	slot := k.slots.reach(id)
-	slot.namespace, slot.size, slot.uses = namespace, uint32(len(encoded))+1, 0
+	*slot = keySlot{namespace: namespace, size: uint32(len(encoded)) + 1}
 	if len(encoded) > inlineKeyBytes {
 		binary.LittleEndian.PutUint32(slot.inline[:], uint32(k.long.allocate(len(encoded))))
 	}

@@ -183,14 +183,41 @@ func (m *Map) prefetchEntries() {
 
 // prefetch prepares for copying some records.
 func (c *Changes) prefetch(records []changedRecord) {
-	const lineBytes, mostLines = 64, 8
 	var sum byte
 	for _, record := range records {
-		bytes := c.from(record)
-		for at := min(int(record.keyLength+record.valueLength), mostLines*lineBytes) - 1; at > 0; at -= lineBytes {
-			sum += bytes[at]
-		}
-		sum += bytes[0]
+		sum += touchLines(c.from(record)[:max(record.keyLength+record.valueLength, 0)])
 	}
 	c.prefetched += sum
+}
+
+func (k *Keys) prefetchRecords(ids []uint32) {
+	k.journaled = k.journaled[:0]
+	for _, id := range ids {
+		k.journaled = append(k.journaled, Key(id))
+		k.prefetched += k.slots.at(id).size
+	}
+	for _, value := range k.values {
+		k.prefetched += value.prefetch(k.journaled)
+	}
+}
+
+func (c *collection) prefetchRecords(ids []uint32) {
+	var sum uint32
+	for _, id := range ids {
+		sum += c.entries.touch(id)
+	}
+	for _, id := range ids {
+		slot := c.entries.at(id)
+		sum += c.keys.slots.at(uint32(slot.owner)).size + uint32(touchLines(c.contents(slot)))
+	}
+	c.keys.prefetched += sum
+}
+
+// touchLines reads from the first cache lines of some bytes.
+func touchLines(bytes []byte) (sum byte) {
+	const lineBytes, mostLines = 64, 8
+	for at := min(len(bytes), mostLines*lineBytes) - 1; at > -lineBytes && len(bytes) > 0; at -= lineBytes {
+		sum += bytes[max(at, 0)]
+	}
+	return sum
 }

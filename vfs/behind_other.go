@@ -1,0 +1,10 @@
+//go:build !linux
+
+package vfs
+
+import (
+	"io"
+	"os"
+)
+
+func writeBehind(file *os.File) io.Writer { return file }
