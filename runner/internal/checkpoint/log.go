@@ -99,17 +99,17 @@ func (l *Log) writeSpilled(epoch int, pieces <-chan *state.Changes, inMemory <-c
 	l.folder.background(func(ctx context.Context, who string) {
 		each := func(read func(*state.Changes)) error {
 			for {
+				var changes *state.Changes
 				select {
-				case changes, more := <-pieces:
-					if l.folder.AwaitTurn(who); !more {
-						return nil
-					}
-					read(changes)
-					changes.Release()
-					<-inMemory
+				case changes = <-pieces:
 				case <-ctx.Done():
+				}
+				if l.folder.AwaitTurn(who); changes == nil || ctx.Err() != nil {
 					return ctx.Err()
 				}
+				read(changes)
+				changes.Release()
+				<-inMemory
 			}
 		}
 		if p.result, p.err = l.writeRun(func(w *runWriter) error { return each(w.addChanges) }); p.err != nil {

@@ -44,6 +44,8 @@ type collection struct {
 	expiry   expiry
 	watched  bool
 	marks    marks
+	// appends counts the entries added at an end since the last prefetch.
+	appends int
 	// lookup finds entries by their keys. A List has none.
 	lookup entryLookup
 	// finders are those that have built an index.
@@ -196,19 +198,31 @@ func (c *collection) insert(key Key, after Entry, entryKey, value []byte) Entry 
 		slot.block = c.arena.allocate(length)
 	}
 	contents := c.contents(slot)
-	clear(contents[:c.wordBytes])
-	copy(contents[c.wordBytes:], entryKey)
-	copy(contents[c.wordBytes+len(entryKey):], value)
+	if c.wordBytes == 8 {
+		*(*[8]byte)(contents) = [8]byte{}
+	} else if c.wordBytes > 0 {
+		clear(contents[:c.wordBytes])
+	}
+	if len(entryKey) == 8 {
+		*(*[8]byte)(contents[c.wordBytes:]) = [8]byte(entryKey)
+	} else if len(entryKey) > 0 {
+		copy(contents[c.wordBytes:], entryKey)
+	}
+	if len(value) > 0 {
+		copy(contents[c.wordBytes+len(entryKey):], value)
+	}
 
 	chain := c.chains.reach(uint32(key))
 	link := &chain.first
 	if after != 0 {
 		link = &c.slot(after).next
 	}
-	slot.next, *link = *link, e
-	if slot.next == 0 {
-		chain.last = e
+	// An entry at the end does not wait for the one before it to be read.
+	if after == chain.last {
+		*link, chain.last = e, e
+		c.appends++
 	} else {
+		slot.next, *link = *link, e
 		c.slot(slot.next).prev = e
 	}
 	if chain.count++; chain.count == 1 {

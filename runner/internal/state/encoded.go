@@ -11,14 +11,25 @@ import (
 // Reading a key straight after its bytes were stored stalls the processor, so whoever hashes the keys
 // of a batch encodes them all first.
 type EncodedRows struct {
-	bytes []byte
-	// offsets has the start of each row, and then the end of the last.
-	offsets  []int32
+	bytes    []byte
+	spans    []vec.Span
 	selected []*vec.Vector
 }
 
-// At returns the i-th row.
-func (e *EncodedRows) At(i int) []byte { return e.bytes[e.offsets[i]:e.offsets[i+1]] }
+// At returns the i-th row. There is room for a short key behind its start.
+func (e *EncodedRows) At(i int) []byte {
+	span := e.spans[i]
+	return e.bytes[span.Start : span.Start+span.Len]
+}
+
+// hash is hashIn for the i-th row.
+func (e *EncodedRows) hash(i int, scope uint64) uint32 {
+	key := e.At(i)
+	if len(key) > shortBytes {
+		return hashIn(key, scope)
+	}
+	return padded(key).hash(len(key), scope)
+}
 
 // EncodeColumns is Encode for the columns at the given ordinals.
 func (e *EncodedRows) EncodeColumns(columns []*vec.Vector, ordinals []int, rows []int32) {
@@ -28,29 +39,75 @@ func (e *EncodedRows) EncodeColumns(columns []*vec.Vector, ordinals []int, rows 
 
 // Encode replaces the contents with the given rows.
 func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
-	e.offsets = sized(e.offsets, len(rows)+1)
-	bytes, ends := e.bytes[:0], e.offsets[1:]
-	if len(columns) == 1 && columns[0].Layout == vec.LayoutInt && !columns[0].MayHaveNulls() {
-		bytes = sized(bytes, maxIntBytes*len(rows))
-		values, end := columns[0].Ints, 0
-		for i, row := range rows {
-			end += putInt(bytes[end:end+maxIntBytes], values[row])
-			ends[i] = int32(end)
+	stride, isEven := strideOf(columns, rows)
+	if !isEven {
+		e.reset()
+		for _, row := range rows {
+			e.addAppended(AppendRow(e.bytes, columns, int(row)))
 		}
-	} else {
-		for i, row := range rows {
-			bytes = AppendRow(bytes, columns, int(row))
-			ends[i] = int32(len(bytes))
+		return
+	}
+	e.bytes, e.spans = sized(e.bytes, stride*len(rows)+shortBytes), sized(e.spans, len(rows))
+	for i := range e.spans {
+		e.spans[i] = vec.Span{Start: uint32(i * stride)}
+	}
+	for _, column := range columns {
+		if column.Layout == vec.LayoutInt {
+			appendInts(e.bytes, e.spans, column.Ints, rows)
+		} else {
+			appendTexts(e.bytes, e.spans, column, rows)
 		}
 	}
-	e.bytes = bytes
 }
 
-func (e *EncodedRows) reset() { e.bytes, e.offsets = e.bytes[:0], append(e.offsets[:0], 0) }
+// strideOf returns room enough for any of the rows, if they are only integers and short strings. Those are encoded a column at a time.
+func strideOf(columns []*vec.Vector, rows []int32) (stride int, isEven bool) {
+	const longestText = 0x7e
+	for _, column := range columns {
+		if column.Layout != vec.LayoutInt && column.Layout != vec.LayoutBytes || column.HasNullIn(rows) {
+			return 0, false
+		} else if column.Layout == vec.LayoutInt {
+			stride += maxIntBytes
+			continue
+		}
+		longest, spans := uint32(shortBytes), column.Spans
+		for _, row := range rows {
+			longest = max(longest, spans[row].Len)
+		}
+		if stride += 1 + int(longest); longest > longestText {
+			return 0, false
+		}
+	}
+	return stride, true
+}
 
-func (e *EncodedRows) add(encoded []byte) {
-	e.bytes = append(e.bytes, encoded...)
-	e.offsets = append(e.offsets, int32(len(e.bytes)))
+func appendInts(bytes []byte, spans []vec.Span, values []int64, rows []int32) {
+	for i, row := range rows[:len(spans)] {
+		span := &spans[i]
+		span.Len += uint32(putInt(bytes[int(span.Start+span.Len):][:maxIntBytes], values[row]))
+	}
+}
+
+func appendTexts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32) {
+	texts, data := column.Spans, column.Data
+	for i, row := range rows[:len(spans)] {
+		span, text := &spans[i], texts[row]
+		room := bytes[span.Start+span.Len:]
+		if room[0] = byte(text.Len + 1); text.Len <= shortBytes && int(text.Start)+shortBytes <= len(data) {
+			*(*[shortBytes]byte)(room[1:]) = [shortBytes]byte(data[text.Start:])
+		} else {
+			copy(room[1:], data[text.Start:][:text.Len])
+		}
+		span.Len += 1 + text.Len
+	}
+}
+
+func (e *EncodedRows) reset() { e.bytes, e.spans = e.bytes[:0], e.spans[:0] }
+
+// addAppended adds a row that was appended to the bytes.
+func (e *EncodedRows) addAppended(bytes []byte) {
+	e.spans = append(e.spans, vec.Span{Start: uint32(len(e.bytes)), Len: uint32(len(bytes) - len(e.bytes))})
+	e.bytes = slices.Grow(bytes, shortBytes)
 }
 
 // sized returns a slice of n undefined items, in the given one's memory if that is enough.

@@ -10,17 +10,39 @@ import (
 // shortBytes is the length up to which a key is hashed and compared as two words.
 const shortBytes = 16
 
-// shortWords returns two words that between them hold every byte of a short key.
-func shortWords(key []byte) (uint64, uint64) {
-	switch n := len(key); {
-	case n >= 8:
-		return binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[n-8:])
-	case n >= 4:
-		return uint64(binary.LittleEndian.Uint32(key)), uint64(binary.LittleEndian.Uint32(key[n-4:]))
-	case n > 0:
-		return uint64(key[0]) | uint64(key[n>>1])<<8, uint64(key[n-1])
+// short is a short key, padded with zeros.
+type short struct{ first, second uint64 }
+
+// shortMasks covers a key of each length.
+var shortMasks = func() (masks [shortBytes + 1]short) {
+	for size := range masks {
+		masks[size] = short{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
 	}
-	return 0, 0
+	return masks
+}()
+
+// padded is shortOf for a key that has room behind it.
+func padded(key []byte) short {
+	words, mask := key[:shortBytes], &shortMasks[len(key)]
+	return short{binary.LittleEndian.Uint64(words) & mask.first, binary.LittleEndian.Uint64(words[8:]) & mask.second}
+}
+
+// shortOf reads no further than a key that was just written, since a load that spans several stores waits for them.
+func shortOf(key []byte) short {
+	switch n := uint(len(key)); {
+	case n >= 8:
+		return short{binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[n-8:]) >> (128 - 8*n)}
+	case n >= 4:
+		return short{first: uint64(binary.LittleEndian.Uint32(key)) | uint64(binary.LittleEndian.Uint32(key[n-4:]))<<((8*n-32)&63)}
+	case n > 0:
+		return short{first: uint64(key[0]) | uint64(key[n>>1])<<(8*(n>>1)&63) | uint64(key[n-1])<<((8*n-8)&63)}
+	}
+	return short{}
+}
+
+func (s short) hash(size int, scope uint64) uint32 {
+	high, low := bits.Mul64(s.first^0xa0761d6478bd642f, s.second^0xe7037ed1a0b428db)
+	return mix(high^low+uint64(size), scope)
 }
 
 // hashIn hashes a key within a scope, such as a namespace. Unlike a key group, it is never stored.
@@ -28,9 +50,7 @@ func hashIn(key []byte, scope uint64) uint32 {
 	if len(key) > shortBytes {
 		return mix(xxhash.Sum64(key), scope)
 	}
-	first, second := shortWords(key)
-	high, low := bits.Mul64(first^0xa0761d6478bd642f, second^0xe7037ed1a0b428db)
-	return mix(high^low+uint64(len(key)), scope)
+	return shortOf(key).hash(len(key), scope)
 }
 
 // mix spreads a hash and a number over 32 bits.

@@ -81,7 +81,10 @@ func (b *Inbox) Full() bool {
 
 func (b *Inbox) size() int64 { return b.arena.used + 16*int64(b.queue.count) }
 
-// Take removes the first rows that are not after a time, in order of time and then of arrival: about a batch of
+// takenAtOnce keeps in the cache what is prefetched for the rows.
+const takenAtOnce = 256
+
+// Take removes the first rows that are not after a time, in order of time and then of arrival: about takenAtOnce of
 // them, and all of those that have the same time. They are valid until the next Take.
 func (b *Inbox) Take(until int64) []Due {
 	for _, d := range b.taken {
@@ -90,7 +93,7 @@ func (b *Inbox) Take(until int64) []Due {
 	}
 	b.taken = b.taken[:0]
 	for first, found := b.queue.popUntil(until); found; first, found = b.queue.popUntil(until) {
-		if b.taken = append(b.taken, first); len(b.taken) == vec.BatchRows {
+		if b.taken = append(b.taken, first); len(b.taken) == takenAtOnce {
 			until = first.time
 		}
 	}
@@ -161,7 +164,7 @@ func (b *Inbox) resolveTaken() []Due {
 	for i, d := range b.taken {
 		var key []byte
 		key, b.due[i].Row = b.contents(d)
-		b.keys.encoded.add(key)
+		b.keys.encoded.addAppended(append(b.keys.encoded.bytes, key...))
 	}
 	for i, key := range b.keys.resolveEncoded(len(b.due), nil) {
 		b.due[i].Key = key

@@ -26,7 +26,9 @@ func (x *index) candidate(hash, position uint32) (id, next uint32) {
 }
 
 func (x *index) insert(hash, id uint32) {
-	if x.count++; 8*x.count > 5*len(x.cells) {
+	// A small table stays sparse, so that a probe seldom takes a second step.
+	const smallCells = 1 << 13
+	if x.count++; 8*x.count > 5*len(x.cells) || len(x.cells) < smallCells && 4*x.count > len(x.cells) {
 		old := x.cells
 		x.cells = allocateCells[uint64](x.pool, 2*len(old))
 		for _, cell := range old {

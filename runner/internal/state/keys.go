@@ -13,12 +13,10 @@ import (
 // Key is a slot in a table of Keys. The zero Key is none.
 type Key uint32
 
-const inlineKeyBytes = 16
-
 type keySlot struct {
 	namespace int64
-	// inline is a short key itself, or the block of a longer one.
-	inline [inlineKeyBytes]byte
+	// inline is a short key itself, padded with zeros, or the block of a longer one.
+	inline [shortBytes]byte
 	// size is one more than the key's length, and 0 in a free slot.
 	size uint32
 	// uses counts the values and the collections, timers too, that the key has.
@@ -52,10 +50,10 @@ type Keys struct {
 	hand uint32
 
 	// The batch in hand.
-	encoded             EncodedRows
-	hashes, likely      []uint32
-	resolved, journaled []Key
-	prefetched          uint32
+	encoded          EncodedRows
+	hashes, likely   []uint32
+	resolved, inHand []Key
+	prefetched       uint32
 }
 
 func newKeys(store *Store, spec Spec) *Keys {
@@ -87,11 +85,11 @@ func (k *Keys) ResolveIn(columns []*vec.Vector, ordinals []int, rows []int32, na
 func (k *Keys) resolveEncoded(count int, namespaces []int64) []Key {
 	k.hashEncoded(count, namespaces)
 	var namespace int64
-	for i, hash := range k.hashes {
+	for _, i := range k.confirmLikely(namespaces) {
 		if namespaces != nil {
 			namespace = namespaces[i]
 		}
-		k.resolved[i] = k.lookup(k.encoded.At(i), namespace, hash)
+		k.resolved[i] = k.lookup(k.encoded.At(int(i)), namespace, k.hashes[i])
 	}
 	k.prefetchStates(k.resolved)
 	return k.resolved
@@ -101,8 +99,8 @@ func (k *Keys) resolveEncoded(count int, namespaces []int64) []Key {
 func (k *Keys) FindAll(batch *vec.Batch, ordinals []int) []Key {
 	k.encoded.EncodeColumns(batch.Columns, ordinals, batch.Rows)
 	k.hashEncoded(len(batch.Rows), nil)
-	for i, hash := range k.hashes {
-		k.resolved[i] = k.find(k.encoded.At(i), 0, hash)
+	for _, i := range k.confirmLikely(nil) {
+		k.resolved[i] = k.find(k.encoded.At(int(i)), 0, k.hashes[i])
 	}
 	return k.resolved
 }
@@ -114,9 +112,38 @@ func (k *Keys) hashEncoded(count int, namespaces []int64) {
 		if namespaces != nil {
 			namespace = namespaces[i]
 		}
-		k.hashes[i] = keyHash(k.encoded.At(i), namespace)
+		k.hashes[i] = k.encoded.hash(i, uint64(namespace))
 	}
-	k.prefetchSlots()
+	k.likely = k.index.prefetch(k.likely, k.hashes)
+}
+
+// confirmLikely resolves the keys in hand whose likeliest slots are theirs, and returns the positions of the others.
+// It takes no branch on a short key's slot, so its cache misses overlap.
+func (k *Keys) confirmLikely(namespaces []int64) []uint32 {
+	if k.ids.last == 0 || k.store.disk != nil {
+		for i := range k.likely {
+			k.likely[i] = uint32(i)
+		}
+		return k.likely
+	}
+	var namespace int64
+	left, resolved := 0, k.resolved[:len(k.likely)]
+	for i, id := range k.likely {
+		if namespaces != nil {
+			namespace = namespaces[i]
+		}
+		slot, key := k.slots.at(id), k.encoded.At(i)
+		differs := uint64(slot.namespace^namespace) | uint64(slot.size^uint32(len(key)+1))
+		if len(key) <= shortBytes {
+			words := padded(key)
+			differs |= (words.first ^ binary.LittleEndian.Uint64(slot.inline[:])) | (words.second ^ binary.LittleEndian.Uint64(slot.inline[8:]))
+		} else if differs == 0 && string(k.bytesOf(slot)) != string(key) {
+			differs = 1
+		}
+		resolved[i], k.likely[left] = Key(id), uint32(i)
+		left += int((differs | -differs) >> 63)
+	}
+	return k.likely[:left]
 }
 
 // Lookup returns the key for columns that AppendColumns encoded, adding it if it is new. An operator
@@ -158,7 +185,7 @@ func (k *Keys) add(encoded []byte, namespace int64, hash uint32) Key {
 	id := k.ids.take()
 	slot := k.slots.reach(id)
 	*slot = keySlot{namespace: namespace, size: uint32(len(encoded)) + 1}
-	if len(encoded) > inlineKeyBytes {
+	if len(encoded) > shortBytes {
 		binary.LittleEndian.PutUint32(slot.inline[:], uint32(k.long.allocate(len(encoded))))
 	}
 	copy(k.bytesOf(slot), encoded)
@@ -171,7 +198,7 @@ func (k *Keys) add(encoded []byte, namespace int64, hash uint32) Key {
 
 func (k *Keys) bytesOf(slot *keySlot) []byte {
 	length := int(slot.size) - 1
-	if length <= inlineKeyBytes {
+	if length <= shortBytes {
 		return slot.inline[:length:length]
 	}
 	return k.long.bytes(block(binary.LittleEndian.Uint32(slot.inline[:])), length)
@@ -270,7 +297,7 @@ func (k *Keys) free(key Key, slot *keySlot) {
 	}
 	encoded := k.bytesOf(slot)
 	k.index.remove(keyHash(encoded, slot.namespace), uint32(key))
-	if len(encoded) > inlineKeyBytes {
+	if len(encoded) > shortBytes {
 		k.long.release(block(binary.LittleEndian.Uint32(slot.inline[:])), len(encoded))
 	}
 	slot.size = 0

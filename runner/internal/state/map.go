@@ -53,9 +53,9 @@ func (m *Map) PrefetchAll(keys []Key, columns []*vec.Vector, rows []int32) {
 	m.encoded.Encode(columns, rows)
 	m.hashes = sized(m.hashes, len(rows))
 	for i, key := range keys {
-		m.hashes[i] = entryHash(key, m.encoded.At(i))
+		m.hashes[i] = m.encoded.hash(i, uint64(key))
 	}
-	m.prefetchEntries()
+	m.prefetchEntries(keys)
 }
 
 // PrefetchUnder prepares for a Put of each of some entry keys under one key.
@@ -64,7 +64,7 @@ func (m *Map) PrefetchUnder(key Key, entryKeys [][]byte) {
 	for i, entryKey := range entryKeys {
 		m.hashes[i] = entryHash(key, entryKey)
 	}
-	m.prefetchEntries()
+	m.prefetchEntries(nil)
 }
 
 // PutPrefetched is Put for the i-th row that PrefetchAll had, with no value.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -26,26 +27,13 @@ func (s *Store) RowsAtOnce() int {
 func (x *index) prefetch(ids, hashes []uint32) []uint32 {
 	ids = sized(ids, len(hashes))
 	cells, mask := x.cells, x.mask()
-	for i, hash := range hashes {
-		ids[i] = uint32(cells[hash&mask])
+	for i := 0; x.count >= cachedItems && i < len(hashes); i++ {
+		ids[i] = uint32(cells[hashes[i]&mask] ^ cells[(hashes[i]+2)&mask])
 	}
 	for i, hash := range hashes {
 		ids[i], _ = x.candidate(hash, hash)
 	}
 	return ids
-}
-
-// prefetchSlots prepares for looking up the hashes in hand.
-func (k *Keys) prefetchSlots() {
-	if k.index.count < cachedItems {
-		return
-	}
-	var sum uint32
-	k.likely = k.index.prefetch(k.likely, k.hashes)
-	for _, id := range k.likely {
-		sum += k.slots.at(id).size
-	}
-	k.prefetched += sum
 }
 
 // prefetchStates prepares for the first step into each state of the keys.
@@ -59,11 +47,12 @@ func (k *Keys) prefetchStates(keys []Key) {
 		if c.kind == kindTimers || c.ids.inUse() < cachedItems {
 			continue
 		}
-		k.likely = sized(k.likely, len(keys))
-		k.prefetched += c.prefetchLast(k.likely, keys)
 		if sorted, ok := c.lookup.(*Sorted); ok {
-			k.prefetched += sorted.prefetchSearches(k.likely, keys)
+			sorted.prefetchSearches(keys)
+		} else if c.kind == kindList && c.appends > 0 {
+			c.prefetchLast(keys, 1)
 		}
+		c.appends = 0
 	}
 }
 
@@ -91,80 +80,133 @@ func (v *Value) prefetch(keys []Key) (sum uint32) {
 	return sum
 }
 
-// prefetchLast reads the last entry of each key, to which a new one is linked.
-func (c *collection) prefetchLast(entries []uint32, keys []Key) (sum uint32) {
-	for i, key := range keys {
-		entries[i] = uint32(c.Last(key))
-	}
-	for _, e := range entries {
-		sum += c.entries.touch(e)
-	}
-	return sum
-}
-
 // touch reads both ends of a slot and its room.
 func (c *entries) touch(id uint32) uint32 {
 	slot := c.at(id)
 	return uint32(slot.sequence) + uint32(*(*byte)(unsafe.Add(unsafe.Pointer(slot), slotBytes+c.room-1)))
 }
 
-// prefetchSearches reads what searches have lately started from: the last entry of each key, or the root of its tree.
-func (s *Sorted) prefetchSearches(last []uint32, keys []Key) (sum uint32) {
-	walks, descents := s.walks, s.descents
-	if s.walks, s.descents = 0, 0; walks > descents/8 {
-		s.prefetchContents(last)
+// prefetchSearches reads what searches have lately gone through: the last entries of each key, or the root of its
+// tree and, where that holds only a few, all of its entries.
+func (s *Sorted) prefetchSearches(keys []Key) {
+	walks, steps, descents := s.walks, s.steps, s.descents
+	if s.walks, s.steps, s.descents = 0, 0, 0; walks > descents/8 {
+		s.prefetchLast(keys, 1+2*steps/walks)
 	}
 	if descents == 0 {
-		return 0
+		return
 	}
-	roots := last[:0]
-	for _, key := range keys {
-		if s.hasTree(key) {
+	roots := s.keys.likely[:0]
+	for i, key := range keys {
+		if (i == 0 || key != keys[i-1]) && s.hasTree(key) {
 			roots = append(roots, uint32(s.root(key)))
 		}
 	}
+	s.prefetchNodes(roots)
+	entries := roots[len(roots):]
 	for _, root := range roots {
-		sum += uint32(s.node(block(root)).count)
+		if n := s.node(block(root)); n.height == 0 && n.count <= longestWalk {
+			for _, it := range n.items() {
+				entries = append(entries, it.id())
+			}
+		}
 	}
-	for _, root := range roots {
+	s.touchAll(entries)
+	s.keys.likely = slices.Grow(roots, len(entries))
+}
+
+func (s *Sorted) prefetchNodes(nodes []uint32) {
+	var sum uint32
+	for _, b := range nodes {
+		sum += uint32(s.node(block(b)).count)
+	}
+	for _, b := range nodes {
 		const lineItems = 2
-		items := s.node(block(root)).items()
+		items := s.node(block(b)).items()
 		for at := len(items) - 1; at >= 0; at -= lineItems {
 			sum += items[at].id()
 		}
 	}
-	return sum
+	s.keys.prefetched += sum
 }
 
 // PrefetchFirst prepares for reading the first entries of each key, at most so many.
-func (c *collection) PrefetchFirst(keys []Key, depth int) {
+func (c *collection) PrefetchFirst(keys []Key, depth int) { c.prefetchChains(keys, depth, false) }
+
+func (c *collection) prefetchLast(keys []Key, depth int) { c.prefetchChains(keys, depth, true) }
+
+func (c *collection) prefetchChains(keys []Key, depth int, backwards bool) {
 	if c.ids.inUse() < cachedItems {
 		return
 	}
-	entries := c.keys.likely[:0]
-	for _, key := range keys {
-		if first := c.First(key); first != 0 {
-			entries = append(entries, uint32(first))
+	c.keys.likely = sized(c.keys.likely, len(keys))
+	entries := c.keys.likely
+	for i, key := range keys {
+		chain := c.chains.get(uint32(key))
+		if entries[i] = uint32(chain.first); backwards {
+			entries[i] = uint32(chain.last)
 		}
 	}
-	c.keys.likely = entries
-	for ; depth > 0 && len(entries) > 0; depth-- {
-		c.prefetchContents(entries)
-		kept := 0
-		for _, e := range entries {
-			next := uint32(c.entries.at(e).next)
-			entries[kept] = next
-			kept += int(min(next, 1))
+	for entries = withoutZeros(entries); len(entries) > 0; entries = withoutZeros(entries) {
+		if backwards && c.kind != kindSorted {
+			c.touchAll(entries)
+		} else {
+			c.prefetchContents(entries)
 		}
-		entries = entries[:kept]
+		if depth--; depth == 0 {
+			return
+		}
+		for i, e := range entries {
+			slot := c.entries.at(e)
+			if entries[i] = uint32(slot.next); backwards {
+				entries[i] = uint32(slot.prev)
+			}
+		}
 	}
 }
 
-func (c *collection) prefetchContents(entries []uint32) {
+func withoutZeros(ids []uint32) []uint32 {
+	kept := 0
+	for _, id := range ids {
+		ids[kept] = id
+		kept += int((uint64(id) + math.MaxUint32) >> 32)
+	}
+	return ids[:kept]
+}
+
+func (c *collection) touchAll(entries []uint32) {
 	var sum uint32
 	for _, e := range entries {
 		sum += c.entries.touch(e)
 	}
+	c.keys.prefetched += sum
+}
+
+// prefetchFiring prepares for firing the next timers of the same time, from one on, and returns how many those are.
+func (t *Timers) prefetchFiring(first Entry) int {
+	const atOnce, depth = 64, 4
+	keys, entries := t.set.keys, t.set.keys.likely[:0]
+	for e := first; e != 0 && len(entries) < atOnce; e = t.links.at(uint32(e)).next {
+		entries = append(entries, uint32(e))
+	}
+	if keys.likely = entries; len(entries) < atOnce/8 {
+		return len(entries)
+	}
+	t.set.touchAll(entries)
+	keys.inHand = keys.inHand[:0]
+	for _, e := range entries {
+		keys.inHand = append(keys.inHand, t.set.entries.at(e).owner)
+	}
+	keys.prefetchValues(keys.inHand)
+	for _, c := range keys.collections {
+		c.PrefetchFirst(keys.inHand, depth)
+	}
+	return len(keys.inHand)
+}
+
+func (c *collection) prefetchContents(entries []uint32) {
+	c.touchAll(entries)
+	var sum uint32
 	for i := 0; c.arena.used > 0 && i < len(entries); i++ {
 		if slot := c.entries.at(entries[i]); c.length(slot) > c.entries.room {
 			sum += uint32(c.arena.bytes(slot.block, 1)[0])
@@ -173,12 +215,17 @@ func (c *collection) prefetchContents(entries []uint32) {
 	c.keys.prefetched += sum
 }
 
-// prefetchEntries prepares for looking up the hashes in hand.
-func (m *Map) prefetchEntries() {
-	if m.index.count >= cachedItems {
-		m.likely = m.index.prefetch(m.likely, m.hashes)
-		m.prefetchContents(m.likely)
+// prefetchEntries prepares for looking up the hashes in hand, and for adding those that are new under the keys beside them.
+func (m *Map) prefetchEntries(keys []Key) {
+	if m.index.count < cachedItems {
+		return
 	}
+	m.likely = m.index.prefetch(m.likely, m.hashes)
+	for i, key := range keys {
+		// This is the likely entry, or else the key's last.
+		m.likely[i] |= uint32(m.Last(key)) & uint32((int64(m.likely[i])-1)>>63)
+	}
+	m.prefetchContents(m.likely)
 }
 
 // prefetch prepares for copying some records.
@@ -191,14 +238,23 @@ func (c *Changes) prefetch(records []changedRecord) {
 }
 
 func (k *Keys) prefetchRecords(ids []uint32) {
-	k.journaled = k.journaled[:0]
+	k.inHand = k.inHand[:0]
 	for _, id := range ids {
-		k.journaled = append(k.journaled, Key(id))
-		k.prefetched += k.slots.at(id).size
+		k.inHand = append(k.inHand, Key(id))
+	}
+	k.prefetchValues(k.inHand)
+}
+
+// prefetchValues reads the slots of some keys, and their Records and Values.
+func (k *Keys) prefetchValues(keys []Key) {
+	var sum uint32
+	for _, key := range keys {
+		sum += k.slots.at(uint32(key)).size
 	}
 	for _, value := range k.values {
-		k.prefetched += value.prefetch(k.journaled)
+		sum += value.prefetch(keys)
 	}
+	k.prefetched += sum
 }
 
 func (c *collection) prefetchRecords(ids []uint32) {

@@ -1,6 +1,9 @@
 package state
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // Sorted is, for each key, entries in the byte order of keys of their own, which AppendSortKey and
 // AppendSortInt make. Entries with equal keys keep the order in which they were added.
@@ -13,8 +16,8 @@ type Sorted struct {
 	// the key searched, which is 0 once that tree has changed.
 	path     [maxHeight]place
 	searched Key
-	// walks and descents count the searches since the last prefetch.
-	walks, descents int
+	// walks and descents count the searches since the last prefetch, and steps the entries that the walks have passed.
+	walks, steps, descents int
 	// hasSums says that nodes hold sums, and byPlace that those count entries.
 	hasSums, byPlace bool
 }
@@ -117,23 +120,32 @@ func (s *Sorted) Time(e Entry) int64 {
 	return SortInt(s.contents(s.slot(e))[s.wordBytes:])
 }
 
+// mostSteps is how far from its end a chain is searched without a tree.
+const mostSteps = 8
+
 // walk looks, in a chain with no tree, for the last entry whose comparison with a key gives less than limit, or 0.
 // Where that lies deep in the chain, it builds the tree instead.
 func (s *Sorted) walk(key Key, sortKey []byte, limit int) (e Entry, found bool) {
-	const steps = 4
 	chain := s.chains.get(uint32(key))
 	if chain.root != 0 {
 		return 0, false
 	}
 	s.walks++
-	e = chain.last
-	for range steps {
-		if e == 0 || bytes.Compare(s.Key(e), sortKey) < limit {
+	e, start := chain.last, wordAt(sortKey)
+	isBefore := func(e Entry) bool {
+		own := s.Key(e)
+		if len(own) >= 8 && len(sortKey) >= 8 && binary.BigEndian.Uint64(own) != start {
+			return binary.BigEndian.Uint64(own) < start
+		}
+		return bytes.Compare(own, sortKey) < limit
+	}
+	for range mostSteps {
+		if e == 0 || isBefore(e) {
 			return e, true
 		}
-		e = s.Prev(e)
+		e, s.steps = s.Prev(e), s.steps+1
 	}
-	if bytes.Compare(s.Key(chain.first), sortKey) >= limit {
+	if !isBefore(chain.first) {
 		return 0, true
 	}
 	s.buildTree(key)

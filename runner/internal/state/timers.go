@@ -33,6 +33,8 @@ type Timers struct {
 	loaded  loadedTimers
 	// queue is that of the disk in which a key waits for its first timer.
 	queue int
+	// ahead counts the timers that were prefetched and have not fired.
+	ahead int
 }
 
 type timerBucket struct {
@@ -238,6 +240,9 @@ func (s *Store) fireSome(domain TimeDomain, until int64) (next int64, err error)
 		if e == 0 {
 			s.fetchNext(timers.queue)
 			continue
+		}
+		if timers.ahead--; timers.ahead <= 0 {
+			timers.ahead = timers.prefetchFiring(e)
 		}
 		key := timers.set.slot(e).owner
 		timers.set.remove(e)
