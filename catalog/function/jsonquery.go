@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -131,6 +132,15 @@ func (r *pathReader) read(c *cursor) (v jsonpath.Value, err error) {
 	return v, nil
 }
 
+// raw returns the text of what read does, if that is quick to find.
+func (r *pathReader) raw(c *cursor) string {
+	path, err := r.paths.get(c.text(1))
+	if outline := r.outlines.Bytes(c.row); err == nil && len(outline) > 0 {
+		return path.RawIn(c.text(0), outline)
+	}
+	return ""
+}
+
 func (r *pathReader) absent(reason error) error {
 	if r.lax {
 		return errEmpty
@@ -191,6 +201,9 @@ func bindJSONValue(call Call) (Kernel, error) {
 			c.setNull()
 			return
 		}
+		if c.setPlainScalar(reader.raw(c), call.Result.Kind) {
+			return
+		}
 		v, err := reader.read(c)
 		if err == nil && v.Type == gjson.JSON {
 			err = reader.absent(errWrongKind)
@@ -219,6 +232,21 @@ func (call *Call) appendJSONScalar(dst []byte, v *jsonpath.Value) []byte {
 		return append(dst, v.Str...)
 	}
 	return call.partWriter().Append(dst, *v)
+}
+
+// setPlainScalar is setJSONScalar for a string without escapes and for an INT, and reports whether the text is one.
+func (c *cursor) setPlainScalar(raw string, kind types.Kind) bool {
+	switch {
+	case raw == "":
+	case raw[0] == '"' && kind.IsText() && strings.IndexByte(raw, '\\') < 0:
+		c.setText(raw[1 : len(raw)-1])
+		return true
+	case raw[0]-'0' <= 9 && kind == types.KindInt:
+		n, err := strconv.Atoi(raw)
+		c.setInt(int64(n))
+		return err == nil && n <= math.MaxInt32
+	}
+	return false
 }
 
 func (c *cursor) setJSONScalar(v *jsonpath.Value, call *Call) error {

@@ -44,14 +44,16 @@ var urlProtocols = []string{"http", "https", "ftp", "file", "mailto", "jar"}
 func urlPart(text, part string) (string, bool) {
 	text, ref, hasRef := strings.Cut(javatext.Trim(text), "#")
 	scheme, file, hasScheme := strings.Cut(text, ":")
-	protocol := slices.IndexFunc(urlProtocols, func(known string) bool { return strings.EqualFold(known, scheme) })
+	protocol := slices.IndexFunc(urlProtocols, func(known string) bool { return len(known) == len(scheme) && strings.EqualFold(known, scheme) })
 	authority, hasAuthority := strings.CutPrefix(file, "//")
 	if !hasAuthority {
 		authority = ""
-	} else if end := strings.IndexAny(authority, "/?"); end >= 0 {
-		authority, file = authority[:end], authority[end:]
 	} else {
-		file = ""
+		end := 0
+		for end < len(authority) && authority[end] != '/' && authority[end] != '?' {
+			end++
+		}
+		authority, file = authority[:end], authority[end:]
 	}
 	at := strings.LastIndexByte(authority, '@')
 	host, ok := withoutPort(authority[at+1:])
@@ -80,7 +82,7 @@ func urlPart(text, part string) (string, bool) {
 func withoutPort(address string) (host string, ok bool) {
 	literal := strings.IndexByte(address, ']') + 1
 	name, port, _ := strings.Cut(address[literal:], ":")
-	return address[:literal+len(name)], strings.Trim(port, "0123456789") == ""
+	return address[:literal+len(name)], port == "" || strings.Trim(port, "0123456789") == ""
 }
 
 func queryValue(query, key string) (string, bool) {

@@ -150,6 +150,9 @@ func (c *compiler) apply(f *function.Definition, args []node, call function.Call
 	if err != nil {
 		return c.fail(err, call.Result)
 	}
+	if !f.Volatile && f.User == nil {
+		kernel = sparingRepeats(kernel, args, call.Arguments)
+	}
 	n := &application{
 		kernel: kernel, args: args, values: make([]*vec.Vector, len(args)), strict: !f.SeesNulls, out: vec.New(call.Result),
 	}

@@ -87,24 +87,24 @@ func nullOf(t types.Type) node { return newConstant(t, vec.Value{Null: true}) }
 func (n *constant) eval(in *input, _ []int32) (*vec.Vector, error) {
 	n.vector.Extend(in.length)
 	for ; n.filled < in.length; n.filled++ {
-		repeatFirst(n.vector, n.filled)
+		repeat(n.vector, n.filled, 0)
 	}
 	return n.vector, nil
 }
 
-// repeatFirst writes a vector's first value at another row, sharing its bytes or elements.
-func repeatFirst(v *vec.Vector, row int) {
+// repeat writes the value of one row at another, sharing its bytes or elements.
+func repeat(v *vec.Vector, row, from int) {
 	switch {
-	case v.IsNull(0):
+	case v.IsNull(from):
 		v.SetNull(row)
 	case v.Layout == vec.LayoutBytes || v.Layout == vec.LayoutList:
-		v.Spans[row] = v.Spans[0]
+		v.Spans[row] = v.Spans[from]
 	case v.Layout == vec.LayoutStruct:
 		for _, child := range v.Children {
-			repeatFirst(child, row)
+			repeat(child, row, from)
 		}
 	default:
-		v.Set(row, v, 0)
+		v.Set(row, v, from)
 	}
 }
 

@@ -67,7 +67,7 @@ func (o Outline) member(text, name string) (found Outline) {
 		switch key := text[start+1 : end-1]; {
 		// Escapes only make a key longer.
 		case len(key) < len(name), key != "" && name != "" && key[0] != name[0] && key[0] != '\\':
-		case strings.IndexByte(key, '\\') < 0 && key == name, len(key) > len(name) && valueOf(text[start:end]).Str == name:
+		case key == name && strings.IndexByte(key, '\\') < 0, len(key) > len(name) && valueOf(text[start:end]).Str == name:
 			found = rest
 		}
 	}

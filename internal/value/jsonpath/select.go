@@ -13,17 +13,30 @@ func (p *Path) Select(v Value) Value { return p.selectBy(p.steps, v) }
 
 // SelectIn is Select in a document whose outline is not empty.
 func (p *Path) SelectIn(text string, outline Outline) Value {
-	steps := p.steps
-	for ; len(steps) > 0 && len(steps[0].names) == 1 && !steps[0].deep; steps = steps[1:] {
-		if outline = outline.member(text, steps[0].names[0]); outline == nil {
-			return p.selectBy(steps, Value{})
-		}
-	}
-	v := valueOf(text[outline.number(valueStartAt):outline.number(valueEndAt)])
-	if len(steps) == 0 {
-		return v
+	raw, steps := p.followNames(text, outline)
+	var v Value
+	if raw != "" {
+		v = valueOf(raw)
 	}
 	return p.selectBy(steps, v)
+}
+
+// RawIn returns the text of what SelectIn does, where names alone lead to that. It is empty otherwise.
+func (p *Path) RawIn(text string, outline Outline) string {
+	if raw, steps := p.followNames(text, outline); len(steps) == 0 {
+		return raw
+	}
+	return ""
+}
+
+// followNames takes the first steps that are each one name, and returns the others. The text is empty where a member is missing.
+func (p *Path) followNames(text string, outline Outline) (raw string, steps []step) {
+	for steps = p.steps; len(steps) > 0 && len(steps[0].names) == 1 && !steps[0].deep; steps = steps[1:] {
+		if outline = outline.member(text, steps[0].names[0]); outline == nil {
+			return "", steps
+		}
+	}
+	return text[outline.number(valueStartAt):outline.number(valueEndAt)], steps
 }
 
 func (p *Path) selectBy(steps []step, v Value) Value {
