@@ -11,12 +11,12 @@ import (
 // keep a sum of what they read only so that the compiler does not drop the loads.
 
 // cachedItems is how many keys or entries are taken to stay in the processor's cache by themselves.
-const cachedItems = 1 << 12
+const cachedItems = 1 << 9
 
 // RowsAtOnce returns how many rows an operator should look up together. In large state, what was prefetched
 // for a whole batch would leave the cache, and the processor's table of pages, before it was used.
 func (s *Store) RowsAtOnce() int {
-	const cachedBytes, few = 2 << 20, 96
+	const cachedBytes, few = 1 << 18, 96
 	if _, size := s.Size(); size > cachedBytes {
 		return few
 	}
