@@ -151,20 +151,31 @@ func (v *Vector) gatherNulls(base int, from *Vector, rows []int32) {
 	if !from.HasNullIn(rows) {
 		return
 	}
-	for i, row := range rows {
-		if from.IsNull(int(row)) {
-			v.SetNull(base + i)
+	// The fields of a NULL row are NULL already, since they are copied alike.
+	v.anyNull = true
+	for nulls := from.nulls; len(rows) > 0; {
+		count, word := min(64-base&63, len(rows)), uint64(0)
+		for i, row := range rows[:count] {
+			word |= nulls[row>>6] >> (row & 63) & 1 << (i & 63)
 		}
+		v.nulls[base>>6] |= word << (base & 63)
+		base, rows = base+count, rows[count:]
 	}
 }
 
 func (v *Vector) appendStrings(base int, from *Vector, rows []int32) {
 	spans, total := v.Spans[base:][:len(rows)], 0
-	for i, row := range rows {
-		if spans[i] = from.Spans[row]; from.IsNull(int(row)) {
-			spans[i] = Span{}
-		}
-		total += int(spans[i].Len)
+	gather(spans, from.Spans, rows)
+	for i, nulls := 0, from.HasNullIn(rows); nulls && i < len(rows); i++ {
+		present := uint32(from.nulls[rows[i]>>6]>>(rows[i]&63)&1) - 1
+		spans[i] = Span{Start: spans[i].Start & present, Len: spans[i].Len & present}
+	}
+	for _, s := range spans {
+		total += int(s.Len)
+	}
+	if total == 0 {
+		clear(spans)
+		return
 	}
 	end, source := uint32(len(v.Data)), from.Data
 	if total >= len(source) {

@@ -53,7 +53,7 @@ func (a *arena) bytes(b block, length int) []byte {
 		return []byte{}
 	}
 	start := int(b&(1<<arenaPageShift-1)) << unitShift
-	return a.pages[b>>arenaPageShift][start : start+length : start+length]
+	return a.pages[b>>arenaPageShift][start : start+length]
 }
 
 // pointer returns the start of a block that is not empty.

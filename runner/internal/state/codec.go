@@ -202,7 +202,7 @@ func putInt(room []byte, value int64) int {
 // DecodeInt reads what AppendInt wrote, and returns the bytes left over.
 func DecodeInt(src []byte) (int64, []byte) {
 	size := int(src[0])
-	if len(src) >= maxIntBytes {
+	if cap(src) >= maxIntBytes {
 		return getInt(src[:maxIntBytes]), src[size:]
 	}
 	var zigzag uint64

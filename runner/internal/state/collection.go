@@ -127,7 +127,7 @@ func (c *collection) Serial(e Entry) uint64 { return c.slot(e).sequence }
 func (c *collection) Key(e Entry) []byte {
 	slot := c.slot(e)
 	end := c.wordBytes + int(slot.keyLength)
-	return c.contents(slot)[c.wordBytes:end:end]
+	return c.contents(slot)[c.wordBytes:end]
 }
 
 // Value returns an entry's value for reading.

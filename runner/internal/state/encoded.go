@@ -14,6 +14,8 @@ type EncodedRows struct {
 	bytes    []byte
 	spans    []vec.Span
 	selected []*vec.Vector
+	// alike says that all rows are the same, as the day of a stream's rows mostly is.
+	alike bool
 }
 
 // At returns the i-th row. There is room for a short key behind its start.
@@ -39,6 +41,15 @@ func (e *EncodedRows) EncodeColumns(columns []*vec.Vector, ordinals []int, rows 
 
 // Encode replaces the contents with the given rows.
 func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
+	if len(rows) > 1 && areAlike(columns, rows) {
+		e.Encode(columns, rows[:1])
+		for range rows[1:] {
+			e.spans = append(e.spans, e.spans[0])
+		}
+		e.alike = true
+		return
+	}
+	e.alike = false
 	stride, isEven := strideOf(columns, rows)
 	if !isEven {
 		e.reset()
@@ -58,6 +69,29 @@ func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
 			appendTexts(e.bytes, e.spans, column, rows)
 		}
 	}
+}
+
+// Distinct returns 1 where all rows are known to be the same, and else their number.
+func (e *EncodedRows) Distinct() int {
+	if e.alike {
+		return 1
+	}
+	return len(e.spans)
+}
+
+// areAlike takes strings for the same only where they share their bytes.
+func areAlike(columns []*vec.Vector, rows []int32) bool {
+	for _, column := range columns {
+		if (column.Layout != vec.LayoutInt || !allEqual(column.Ints, rows)) && (column.Layout != vec.LayoutBytes || !allEqual(column.Spans, rows)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(columns, func(column *vec.Vector) bool { return column.HasNullIn(rows) })
+}
+
+func allEqual[T comparable](values []T, rows []int32) bool {
+	first := values[rows[0]]
+	return !slices.ContainsFunc(rows, func(row int32) bool { return values[row] != first })
 }
 
 // strideOf returns room enough for any of the rows, if they are only integers and short strings. Those are encoded a column at a time.
@@ -102,7 +136,7 @@ func appendTexts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int3
 	}
 }
 
-func (e *EncodedRows) reset() { e.bytes, e.spans = e.bytes[:0], e.spans[:0] }
+func (e *EncodedRows) reset() { e.bytes, e.spans, e.alike = e.bytes[:0], e.spans[:0], false }
 
 // addAppended adds a row that was appended to the bytes.
 func (e *EncodedRows) addAppended(bytes []byte) {

@@ -46,7 +46,7 @@ func (c *entries) grow(length int) {
 	c.pages = append(c.pages, unsafe.Pointer(&newPage[uint64](c.pool, pageItems*(slotBytes+c.room)/8+1)[0]))
 }
 
-// beside returns the first bytes of the room after a slot.
+// beside returns the first bytes of the room after a slot. A word can be read from any of them.
 func (slot *entrySlot) beside(length int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(slot), slotBytes)), length)
+	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(slot), slotBytes)), length+8)[:length]
 }

@@ -83,6 +83,14 @@ func (k *Keys) ResolveIn(columns []*vec.Vector, ordinals []int, rows []int32, na
 }
 
 func (k *Keys) resolveEncoded(count int, namespaces []int64) []Key {
+	if k.encoded.alike && namespaces == nil {
+		key := k.Lookup(k.encoded.At(0), 0)
+		k.resolved = sized(k.resolved, count)
+		for i := range k.resolved {
+			k.resolved[i] = key
+		}
+		return k.resolved
+	}
 	k.hashEncoded(count, namespaces)
 	var namespace int64
 	for _, i := range k.confirmLikely(namespaces) {
@@ -199,7 +207,7 @@ func (k *Keys) add(encoded []byte, namespace int64, hash uint32) Key {
 func (k *Keys) bytesOf(slot *keySlot) []byte {
 	length := int(slot.size) - 1
 	if length <= shortBytes {
-		return slot.inline[:length:length]
+		return slot.inline[:length]
 	}
 	return k.long.bytes(block(binary.LittleEndian.Uint32(slot.inline[:])), length)
 }

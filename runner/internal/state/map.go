@@ -1,6 +1,10 @@
 package state
 
-import "github.com/fsqlc/fsqlc/catalog/vec"
+import (
+	"encoding/binary"
+
+	"github.com/fsqlc/fsqlc/catalog/vec"
+)
 
 // Map is, for each key, entries that are found by keys of their own. They iterate in the order in
 // which they were added.
@@ -43,7 +47,9 @@ func (m *Map) PutAll(keys []Key, columns []*vec.Vector, rows []int32) []Entry {
 	m.PrefetchAll(keys, columns, rows)
 	m.resolved = sized(m.resolved, len(rows))
 	for i, key := range keys {
-		m.resolved[i], _ = m.PutPrefetched(key, i)
+		if m.resolved[i] = Entry(m.likely[i]); m.resolved[i] == 0 || !m.holds(m.resolved[i], key, m.encoded.At(i)) {
+			m.resolved[i], _ = m.PutPrefetched(key, i)
+		}
 	}
 	return m.resolved
 }
@@ -98,11 +104,23 @@ func (m *Map) put(key Key, entryKey, value []byte, hash uint32) (e Entry, added 
 
 func (m *Map) probe(key Key, entryKey []byte, hash uint32) Entry {
 	for id, next := m.index.candidate(hash, hash); id != 0; id, next = m.index.candidate(hash, next) {
-		if e := Entry(id); m.slot(e).owner == key && string(m.Key(e)) == string(entryKey) {
+		if e := Entry(id); m.holds(e, key, entryKey) {
 			return e
 		}
 	}
 	return 0
+}
+
+func (m *Map) holds(e Entry, key Key, entryKey []byte) bool {
+	slot := m.slot(e)
+	if slot.owner != key || int(slot.keyLength) != len(entryKey) {
+		return false
+	}
+	own := m.contents(slot)[m.wordBytes:][:len(entryKey)]
+	if len(own) <= 8 && min(cap(own), cap(entryKey)) >= 8 {
+		return (binary.LittleEndian.Uint64(own[:8])^binary.LittleEndian.Uint64(entryKey[:8]))&shortMasks[len(own)].first == 0
+	}
+	return string(own) == string(entryKey)
 }
 
 func (m *Map) unlink(e Entry) { m.index.remove(entryHash(m.slot(e).owner, m.Key(e)), uint32(e)) }

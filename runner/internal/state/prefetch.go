@@ -217,10 +217,9 @@ func (c *collection) prefetchContents(entries []uint32) {
 
 // prefetchEntries prepares for looking up the hashes in hand, and for adding those that are new under the keys beside them.
 func (m *Map) prefetchEntries(keys []Key) {
-	if m.index.count < cachedItems {
+	if m.likely = m.index.prefetch(m.likely, m.hashes); m.index.count < cachedItems {
 		return
 	}
-	m.likely = m.index.prefetch(m.likely, m.hashes)
 	for i, key := range keys {
 		// This is the likely entry, or else the key's last.
 		m.likely[i] |= uint32(m.Last(key)) & uint32((int64(m.likely[i])-1)>>63)

@@ -7,7 +7,7 @@
 //
 // A Key or an Entry is valid until the operator's method or timer callback returns. The bytes and
 // words that a state returns are valid until that value or entry is next set or removed, and at most
-// as long. A key that has no state and no timer is freed.
+// as long. Nothing may be appended to them. A key that has no state and no timer is freed.
 package state
 
 // KeyGroups is the number of parts into which keys are hashed, and so the highest parallelism.

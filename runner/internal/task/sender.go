@@ -69,6 +69,11 @@ func (s *sender) partition(batch *vec.Batch) {
 	for i := range s.outlets {
 		s.outlets[i].rows = s.outlets[i].rows[:0]
 	}
+	if s.keys.Distinct() == 1 {
+		o := &s.outlets[state.Owner(state.KeyGroup(s.keys.At(0)), len(s.outlets))]
+		o.rows = append(o.rows, batch.Rows...)
+		return
+	}
 	// Hashes are worked out apart from the appends, which would make each wait for the one before.
 	groups := s.groups[:0]
 	for i := range batch.Rows {

@@ -99,11 +99,15 @@ func newObject() *object {
 // readObject reads the object at i. readUsual does most of the work, and comes back for the rest.
 func (p *Parser) readObject(root *object, row, i int) int {
 	p.visits++
-	at, visit, stop := &root.start, p.visits, afterValue
-	for {
-		if at, i, stop = p.readUsual(root, at, i, row, visit, stop); stop == atEnd && !at.in.checked {
-			return i
-		}
+	at, i, stop := p.readUsual(root, &root.start, i, row, p.visits, afterValue)
+	if stop == atEnd && !at.in.checked {
+		return i
+	}
+	return p.readRest(root, at, i, row, p.visits, stop)
+}
+
+func (p *Parser) readRest(root *object, at *member, i, row int, visit uint64, stop stop) int {
+	for ; stop != atEnd || at.in.checked; at, i, stop = p.readUsual(root, at, i, row, visit, stop) {
 		if p.end < 0 {
 			p.findEnd(i)
 		}
@@ -122,6 +126,7 @@ func (p *Parser) readObject(root *object, row, i int) int {
 			return failed
 		}
 	}
+	return i
 }
 
 func (p *Parser) readMember(m *member, row, i int) int {

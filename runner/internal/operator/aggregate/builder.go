@@ -25,7 +25,7 @@ func (b *builder) call(index int) (*call, error) {
 	definition := b.spec.Calls[index]
 	aggregate := definition.Function.Aggregate
 	c := &call{
-		offset: b.words, args: make([]*vec.Vector, len(definition.Args)),
+		index: index, offset: b.words, args: make([]*vec.Vector, len(definition.Args)),
 		ordinals: definition.Args, filterOrdinal: definition.Filter, signature: definition.Function.Name,
 	}
 	// An exact count is the best estimate.

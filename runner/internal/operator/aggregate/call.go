@@ -12,9 +12,10 @@ import (
 type call struct {
 	// kernel is nil for a count, which is the word at offset.
 	kernel function.Aggregator
-	offset int
-	filter *vec.Vector
-	args   []*vec.Vector
+	// index is the call's place among the results.
+	index, offset int
+	filter        *vec.Vector
+	args          []*vec.Vector
 	// strict are the first of args. A NULL in one of them skips the row.
 	strict []*vec.Vector
 
@@ -46,16 +47,44 @@ func (c *call) takes(row int) int64 {
 
 // markTaken sets a bit in the mark of each of the rows that the call takes.
 func (c *call) markTaken(marks []uint64, bit uint64, rows []int32) {
-	if c.filter == nil || c.filter.MayHaveNulls() || slices.ContainsFunc(c.strict, (*vec.Vector).MayHaveNulls) {
+	switch marks = marks[:len(rows)]; {
+	case c.mayMeetNulls(rows):
 		for i, row := range rows {
 			marks[i] |= bit * uint64(c.takes(int(row)))
 		}
-		return
+	case c.filter != nil:
+		passes := c.filter.Ints
+		for i, row := range rows {
+			marks[i] |= bit * uint64(passes[row])
+		}
+	default:
+		for i := range marks {
+			marks[i] |= bit
+		}
 	}
-	passes := c.filter.Ints
-	for i, row := range rows {
-		marks[i] |= bit * uint64(passes[row])
+}
+
+// markSteps writes the sign of each of the rows that the call takes, and 0 for the others.
+func (c *call) markSteps(steps []int64, members []member, rows []int32) {
+	switch members, rows = members[:len(steps)], rows[:len(steps)]; {
+	case c.mayMeetNulls(rows):
+		for i, row := range rows {
+			steps[i] = members[i].sign * c.takes(int(row))
+		}
+	case c.filter != nil:
+		passes := c.filter.Ints
+		for i, row := range rows {
+			steps[i] = members[i].sign * passes[row]
+		}
+	default:
+		for i := range members {
+			steps[i] = members[i].sign
+		}
 	}
+}
+
+func (c *call) mayMeetNulls(rows []int32) bool {
+	return c.filter != nil && c.filter.HasNullIn(rows) || slices.ContainsFunc(c.strict, func(arg *vec.Vector) bool { return arg.HasNullIn(rows) })
 }
 
 func (c *call) group(key state.Key, record []int64) function.Group {

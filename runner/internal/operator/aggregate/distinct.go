@@ -23,9 +23,10 @@ type distinctSet struct {
 	decoded []*vec.Vector
 
 	// fresh has, for each row of the batch in hand, a bit for each call to which its value is new.
-	fresh     []uint64
-	takenKeys []state.Key
-	takenRows []int32
+	// gone has one for each that has lost it.
+	fresh, gone []uint64
+	takenKeys   []state.Key
+	takenRows   []int32
 
 	// merged are some values of the group that is being merged, and mergedWords their words.
 	merged      [][]byte
@@ -87,25 +88,60 @@ func (s *distinctSet) updatePrepared(i int, key state.Key, record []int64, row i
 	}
 }
 
+// changesOf applies some of the prepared rows to the set alone, and returns the calls that gain and lose the value of each.
+func (s *distinctSet) changesOf(first int, members []member, rows []int32) (fresh, gone []uint64) {
+	if s.gone = zeros(s.gone, len(rows)); !s.counted {
+		return s.fresh[first:], s.gone
+	}
+	s.markTakers(rows)
+	for i, takers := range s.fresh {
+		if takers != 0 {
+			entry, _ := s.values.PutPrefetched(members[i].key, first+i)
+			s.fresh[i], s.gone[i] = s.countAll(entry, takers, members[i].sign)
+		}
+	}
+	return s.fresh, s.gone
+}
+
+func zeros(room []uint64, count int) []uint64 { return append(room[:0], make([]uint64, count)...) }
+
+// markTakers fills fresh with the calls that take each of the rows.
+func (s *distinctSet) markTakers(rows []int32) {
+	s.fresh = zeros(s.fresh, len(rows))
+	for bit, c := range s.calls {
+		c.markTaken(s.fresh, 1<<bit, rows)
+	}
+}
+
 func (s *distinctSet) apply(key state.Key, record []int64, entry state.Entry, takers uint64, row int, sign int64) {
 	args := s.calls[0].args
 	if !s.counted {
 		s.show(key, record, s.mark(entry, takers), args, row)
 		return
 	}
-	for ; takers != 0; takers &= takers - 1 {
-		s.count(key, record, entry, bits.TrailingZeros64(takers), sign, args, row)
+	fresh, gone := s.countAll(entry, takers, sign)
+	for changed := fresh | gone; changed != 0; changed &= changed - 1 {
+		s.calls[bits.TrailingZeros64(changed)].update(key, record, args, row, sign)
 	}
-	s.dropIfUnused(entry)
+}
+
+// countAll counts a row for some calls, and returns those that gain and lose its value.
+func (s *distinctSet) countAll(entry state.Entry, takers uint64, sign int64) (fresh, gone uint64) {
+	counts := s.values.EditWords(entry)
+	for call := range counts {
+		if takers>>call&1 != 0 {
+			step := recount(&counts[call], sign)
+			fresh, gone = fresh|uint64(max(step, 0))<<call, gone|uint64(max(-step, 0))<<call
+		}
+	}
+	s.dropIfUnused(entry, counts)
+	return fresh, gone
 }
 
 // markAll adds the values of many rows at once, and fills fresh.
 func (s *distinctSet) markAll(keys []state.Key, rows []int32) {
-	takers := slices.Grow(s.fresh[:0], len(rows))[:len(rows)]
-	clear(takers)
-	for bit, c := range s.calls {
-		c.markTaken(takers, 1<<bit, rows)
-	}
+	s.markTakers(rows)
+	takers := s.fresh
 	s.takenKeys, s.takenRows = s.takenKeys[:0], s.takenRows[:0]
 	for i, row := range rows {
 		if takers[i] != 0 {
@@ -118,7 +154,6 @@ func (s *distinctSet) markAll(keys []state.Key, rows []int32) {
 			takers[i], entries = s.mark(entries[0], takers[i]), entries[1:]
 		}
 	}
-	s.fresh = takers
 }
 
 // mark notes that some calls have seen a value, and returns those to which it is new.
@@ -136,21 +171,16 @@ func (s *distinctSet) show(key state.Key, record []int64, fresh uint64, args []*
 	}
 }
 
-// count may go below zero: in a first phase, the row that is retracted may have been sent on already.
-func (s *distinctSet) count(key state.Key, record []int64, entry state.Entry, call int, change int64, args []*vec.Vector, row int) {
-	counts := s.values.EditWords(entry)
-	before, after := counts[call], counts[call]+change
-	counts[call] = after
-	switch {
-	case before <= 0 && after > 0:
-		s.calls[call].update(key, record, args, row, 1)
-	case before > 0 && after <= 0:
-		s.calls[call].update(key, record, args, row, -1)
-	}
+// recount returns 1 where a count becomes positive, -1 where it stops being so, and else 0. It may go below zero: in a
+// first phase, the row that is retracted may have been sent on already.
+func recount(count *int64, change int64) (step int64) {
+	before := *count
+	*count += change
+	return min(max(*count, 0), 1) - min(max(before, 0), 1)
 }
 
-func (s *distinctSet) dropIfUnused(entry state.Entry) {
-	if !slices.ContainsFunc(s.values.Words(entry), func(count int64) bool { return count != 0 }) {
+func (s *distinctSet) dropIfUnused(entry state.Entry, counts []int64) {
+	if !slices.ContainsFunc(counts, func(count int64) bool { return count != 0 }) {
 		s.values.Remove(entry)
 	}
 }
@@ -214,8 +244,11 @@ func (s *distinctSet) mergeValue(key state.Key, record []int64, row int, words [
 		s.show(key, record, s.mark(entry, uint64(words[0])), s.decoded, row)
 		return
 	}
+	counts := s.values.EditWords(entry)
 	for call, count := range words {
-		s.count(key, record, entry, call, count, s.decoded, row)
+		if step := recount(&counts[call], count); step != 0 {
+			s.calls[call].update(key, record, s.decoded, row, step)
+		}
 	}
-	s.dropIfUnused(entry)
+	s.dropIfUnused(entry, counts)
 }

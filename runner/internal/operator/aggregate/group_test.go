@@ -131,6 +131,7 @@ func TestKnownGroupsAllocateNothing(t *testing.T) {
 	}
 	batch := h.Batch(0, rows...)
 	h.Discard = true
+	connectortest.Check(t, h.Send(0, batch))
 	if allocations := testing.AllocsPerRun(5, func() { connectortest.Check(t, h.Send(0, batch)) }); allocations > 0 {
 		t.Errorf("a batch took %v allocations", allocations)
 	}

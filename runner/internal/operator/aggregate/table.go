@@ -154,10 +154,7 @@ func (t *Table) words(key state.Key) []int64 {
 
 // Results writes the result of each call into an unwritten row of the first columns.
 func (t *Table) Results(key state.Key, columns []*vec.Vector, row int) {
-	t.resultsOf(key, t.words(key), columns, row)
-}
-
-func (t *Table) resultsOf(key state.Key, words []int64, columns []*vec.Vector, row int) {
+	words := t.words(key)
 	columns = columns[:len(t.calls)]
 	for i, c := range t.calls {
 		if c.kernel == nil {
@@ -170,14 +167,10 @@ func (t *Table) resultsOf(key state.Key, words []int64, columns []*vec.Vector, r
 
 // AppendResults encodes the results as state.AppendRow does.
 func (t *Table) AppendResults(dst []byte, key state.Key) []byte {
-	return t.appendResultsOf(dst, key, t.words(key))
-}
-
-func (t *Table) appendResultsOf(dst []byte, key state.Key, words []int64) []byte {
 	for _, column := range t.results {
 		column.Reset(1)
 	}
-	t.resultsOf(key, words, t.results, 0)
+	t.Results(key, t.results, 0)
 	return state.AppendRow(dst, t.results, 0)
 }
 
@@ -263,11 +256,6 @@ func (t *Table) Fail(err error) {
 	if t.err == nil {
 		t.err = err
 	}
-}
-
-// wordsTellResults reports whether the results depend on the record alone.
-func (t *Table) wordsTellResults() bool {
-	return !slices.ContainsFunc(t.calls, func(c *call) bool { return len(c.containers) > 0 })
 }
 
 // countsRows reports whether a call is a plain COUNT(*), so that every row changes the results.

@@ -50,11 +50,9 @@ func (w *watermarkAssigner) Process(_ int, batch *vec.Batch) error {
 		return err
 	}
 	marks := w.result.Watermarks[:0]
+	times := results[0]
 	for _, row := range batch.Rows {
-		if results[0].IsNull(int(row)) {
-			continue
-		}
-		if time, _ := results[0].Timestamp(int(row)); time > w.current && w.ctx.Lead.Follows(time, w.current, w.ctx.Now()) {
+		if time, _ := times.Timestamp(int(row)); time > w.current && !times.IsNull(int(row)) && w.ctx.Lead.Follows(time, w.current, w.ctx.Now()) {
 			if w.current = time; time-w.sent > w.interval {
 				w.sent, marks = time, append(marks, vec.Watermark{Before: row + 1, Time: time})
 			}
