@@ -27,7 +27,7 @@ type Changes struct {
 	data             []byte
 	records, scratch []changedRecord
 	spare            spare
-	prefetched       byte
+	lines            lines
 }
 
 // spare takes memory back for the store's later changes. Fresh memory costs a page fault for each 4 KiB.

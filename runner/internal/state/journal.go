@@ -93,7 +93,7 @@ func (s *Store) journalDirty() {
 type dirtyList struct {
 	of interface {
 		groupOf(id uint32) byte
-		prefetchRecords(ids []uint32)
+		prefetchWhole(ids []uint32)
 		journal(id uint32)
 	}
 	ids []uint32
@@ -123,7 +123,7 @@ func (l *dirtyList) orderByGroup() {
 func (l *dirtyList) journal(ids []uint32) {
 	const atOnce = 32
 	for some := range slices.Chunk(ids, atOnce) {
-		l.of.prefetchRecords(some)
+		l.of.prefetchWhole(some)
 		for _, id := range some {
 			l.of.journal(id)
 		}

@@ -53,7 +53,6 @@ type Keys struct {
 	encoded          EncodedRows
 	hashes, likely   []uint32
 	resolved, inHand []Key
-	prefetched       uint32
 }
 
 func newKeys(store *Store, spec Spec) *Keys {
@@ -122,11 +121,12 @@ func (k *Keys) hashEncoded(count int, namespaces []int64) {
 		}
 		k.hashes[i] = k.encoded.hash(i, uint64(namespace))
 	}
-	k.likely = k.index.prefetch(k.likely, k.hashes)
+	k.likely = k.index.prefetch(&k.store.lines, k.likely, k.hashes)
+	k.prefetchKeys(k.likely)
 }
 
 // confirmLikely resolves the keys in hand whose likeliest slots are theirs, and returns the positions of the others.
-// It takes no branch on a short key's slot, so its cache misses overlap.
+// It takes no branch on a short key's slot.
 func (k *Keys) confirmLikely(namespaces []int64) []uint32 {
 	if k.ids.last == 0 || k.store.disk != nil {
 		for i := range k.likely {

@@ -85,7 +85,7 @@ func (m *Map) Clear(key Key) {
 		for e := m.Last(key); e != 0 && len(m.doomed) < vec.BatchRows; e = m.Prev(e) {
 			m.doomed = append(m.doomed, entryHash(key, m.Key(e)))
 		}
-		m.likely = m.index.prefetch(m.likely, m.doomed)
+		m.likely = m.index.prefetch(&m.keys.store.lines, m.likely, m.doomed)
 		for range m.doomed {
 			m.Remove(m.Last(key))
 		}

@@ -44,12 +44,15 @@ func allocate[T any](p *pool, count int) []T {
 		}
 		p.heapBytes += int64(size)
 	}
-	items := make([]T, count)
-	// Large state is read at random, so it spends much of its time on TLB misses unless it lies in huge pages.
-	if size >= hugePageBytes {
-		adviseHugePages(bytesOf(items))
+	if size < hugePageBytes {
+		return make([]T, count)
 	}
-	return items
+	// Large state is read at random, so it spends much of its time on TLB misses unless it lies in huge pages.
+	// What is skipped to start on one is never touched.
+	room := make([]byte, size+hugePageBytes)
+	room = room[-uintptr(unsafe.Pointer(&room[0]))%hugePageBytes:][:size]
+	adviseHugePages(room)
+	return unsafe.Slice((*T)(unsafe.Pointer(&room[0])), count)
 }
 
 // NewCells returns the zeroed cells of a hash table, which must hold no pointers.
@@ -131,7 +134,6 @@ func withRoom[T any](p *pool, items []T) []T {
 
 // newPage makes a slice that lasts as long as the pool. Once there are many, it cuts them from slabs that can lie in huge pages.
 func newPage[T any](p *pool, count int) []T {
-	const lineBytes = 64
 	var item T
 	size := (count*int(unsafe.Sizeof(item)) + lineBytes - 1) &^ (lineBytes - 1)
 	if p == nil || p.pageBytes < hugePageBytes/2 || size > slabBytes/8 {

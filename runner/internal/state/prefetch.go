@@ -7,8 +7,7 @@ import (
 )
 
 // A lookup in large state is a chain of loads, each of which may miss the cache. The functions here
-// take one step for all rows of a batch before the next, so that the misses overlap. They return or
-// keep a sum of what they read only so that the compiler does not drop the loads.
+// take one step for all rows of a batch before the next, so that the misses overlap.
 
 // cachedItems is how many keys or entries are taken to stay in the processor's cache by themselves.
 const cachedItems = 1 << 9
@@ -24,25 +23,42 @@ func (s *Store) RowsAtOnce() int {
 }
 
 // prefetch returns the likeliest id of each hash, which is 0 where that is probably absent.
-func (x *index) prefetch(ids, hashes []uint32) []uint32 {
-	ids = sized(ids, len(hashes))
-	cells, mask := x.cells, x.mask()
-	for i := 0; x.count >= cachedItems && i < len(hashes); i++ {
-		ids[i] = uint32(cells[hashes[i]&mask] ^ cells[(hashes[i]+2)&mask])
+func (x *index) prefetch(l *lines, ids, hashes []uint32) []uint32 {
+	if cells, mask := x.cells, x.mask(); x.count >= cachedItems {
+		for _, hash := range hashes {
+			l.add(unsafe.Pointer(&cells[hash&mask]))
+			l.add(unsafe.Pointer(&cells[(hash+2)&mask]))
+		}
+		l.read()
 	}
+	ids = sized(ids, len(hashes))
 	for i, hash := range hashes {
 		ids[i], _ = x.candidate(hash, hash)
 	}
 	return ids
 }
 
-// prefetchStates prepares for the first step into each state of the keys.
-func (k *Keys) prefetchStates(keys []Key) {
-	if k.index.count >= cachedItems {
-		for _, value := range k.values {
-			k.prefetched += value.prefetch(keys)
+// prefetchKeys reads all that lies at the ids of some keys: their slots, Records, and where their other states are.
+func (k *Keys) prefetchKeys(ids []uint32) {
+	if k.index.count < cachedItems {
+		return
+	}
+	l := &k.store.lines
+	addItems(l, &k.slots, ids)
+	for _, value := range k.values {
+		value.addCells(l, ids)
+	}
+	for _, c := range k.collections {
+		if c.kind != kindTimers {
+			addItems(l, &c.chains, ids)
 		}
 	}
+	l.read()
+}
+
+// prefetchStates prepares for the next step into each state of the keys.
+func (k *Keys) prefetchStates(keys []Key) {
+	k.prefetchValues(keys)
 	for _, c := range k.collections {
 		if c.kind == kindTimers || c.ids.inUse() < cachedItems {
 			continue
@@ -56,35 +72,28 @@ func (k *Keys) prefetchStates(keys []Key) {
 	}
 }
 
-func (r *Record) prefetch(keys []Key) (sum uint32) {
-	const lineWords = 8
-	for _, key := range keys {
-		cell := r.cell(key)
-		for word := len(cell) - 1; word > 0; word -= lineWords {
-			sum += uint32(cell[word])
-		}
-		sum += uint32(cell[0])
-	}
-	return sum
-}
-
-func (v *Value) prefetch(keys []Key) (sum uint32) {
-	for _, key := range keys {
-		sum += v.cells.get(uint32(key)).size
-	}
-	for _, key := range keys {
-		if cell := v.cells.get(uint32(key)); cell.size > 1 {
-			sum += uint32(v.arena.bytes(cell.block, 1)[0])
+func (k *Keys) prefetchValues(keys []Key) {
+	for _, state := range k.values {
+		if value, ok := state.(*Value); ok && k.index.count >= cachedItems {
+			for _, key := range keys {
+				if bytes := value.Get(key); len(bytes) > 0 {
+					k.store.lines.add(unsafe.Pointer(&bytes[0]))
+				}
+			}
 		}
 	}
-	return sum
+	k.store.lines.read()
 }
 
-// touch reads both ends of a slot and its room.
-func (c *entries) touch(id uint32) uint32 {
-	slot := c.at(id)
-	return uint32(slot.sequence) + uint32(*(*byte)(unsafe.Add(unsafe.Pointer(slot), slotBytes+c.room-1)))
+func (r *Record) addCells(l *lines, ids []uint32) {
+	for _, id := range ids {
+		if page := int(id >> pageShift); page < len(r.pages) {
+			l.addAll(unsafe.Pointer(&r.pages[page][int(id&(pageItems-1))*r.stride]), 8*r.stride)
+		}
+	}
 }
+
+func (v *Value) addCells(l *lines, ids []uint32) { addItems(l, &v.cells, ids) }
 
 // prefetchSearches reads what searches have lately gone through: the last entries of each key, or the root of its
 // tree and, where that holds only a few, all of its entries.
@@ -116,18 +125,16 @@ func (s *Sorted) prefetchSearches(keys []Key) {
 }
 
 func (s *Sorted) prefetchNodes(nodes []uint32) {
-	var sum uint32
+	l := &s.keys.store.lines
 	for _, b := range nodes {
-		sum += uint32(s.node(block(b)).count)
+		l.add(s.nodes.pointer(block(b)))
 	}
+	l.read()
 	for _, b := range nodes {
-		const lineItems = 2
 		items := s.node(block(b)).items()
-		for at := len(items) - 1; at >= 0; at -= lineItems {
-			sum += items[at].id()
-		}
+		l.addAll(unsafe.Pointer(&items[0]), len(items)*int(unsafe.Sizeof(items[0])))
 	}
-	s.keys.prefetched += sum
+	l.read()
 }
 
 // PrefetchFirst prepares for reading the first entries of each key, at most so many.
@@ -175,11 +182,12 @@ func withoutZeros(ids []uint32) []uint32 {
 }
 
 func (c *collection) touchAll(entries []uint32) {
-	var sum uint32
+	l, last := &c.keys.store.lines, slotBytes+c.entries.room-1
 	for _, e := range entries {
-		sum += c.entries.touch(e)
+		slot := unsafe.Pointer(c.entries.at(e))
+		l.addresses = append(l.addresses, (*byte)(slot), (*byte)(unsafe.Add(slot, last)))
 	}
-	c.keys.prefetched += sum
+	l.read()
 }
 
 // prefetchFiring prepares for firing the next timers of the same time, from one on, and returns how many those are.
@@ -193,11 +201,10 @@ func (t *Timers) prefetchFiring(first Entry) int {
 		return len(entries)
 	}
 	t.set.touchAll(entries)
-	keys.inHand = keys.inHand[:0]
-	for _, e := range entries {
-		keys.inHand = append(keys.inHand, t.set.entries.at(e).owner)
+	for i, e := range entries {
+		entries[i] = uint32(t.set.entries.at(e).owner)
 	}
-	keys.prefetchValues(keys.inHand)
+	keys.prefetchWhole(entries)
 	for _, c := range keys.collections {
 		c.PrefetchFirst(keys.inHand, depth)
 	}
@@ -206,18 +213,18 @@ func (t *Timers) prefetchFiring(first Entry) int {
 
 func (c *collection) prefetchContents(entries []uint32) {
 	c.touchAll(entries)
-	var sum uint32
+	l := &c.keys.store.lines
 	for i := 0; c.arena.used > 0 && i < len(entries); i++ {
 		if slot := c.entries.at(entries[i]); c.length(slot) > c.entries.room {
-			sum += uint32(c.arena.bytes(slot.block, 1)[0])
+			l.add(c.arena.pointer(slot.block))
 		}
 	}
-	c.keys.prefetched += sum
+	l.read()
 }
 
 // prefetchEntries prepares for looking up the hashes in hand, and for adding those that are new under the keys beside them.
 func (m *Map) prefetchEntries(keys []Key) {
-	if m.likely = m.index.prefetch(m.likely, m.hashes); m.index.count < cachedItems {
+	if m.likely = m.index.prefetch(&m.keys.store.lines, m.likely, m.hashes); m.index.count < cachedItems {
 		return
 	}
 	for i, key := range keys {
@@ -229,50 +236,30 @@ func (m *Map) prefetchEntries(keys []Key) {
 
 // prefetch prepares for copying some records.
 func (c *Changes) prefetch(records []changedRecord) {
-	var sum byte
 	for _, record := range records {
-		sum += touchLines(c.from(record)[:max(record.keyLength+record.valueLength, 0)])
+		c.lines.addBytes(c.from(record)[:max(record.keyLength+record.valueLength, 0)])
 	}
-	c.prefetched += sum
+	c.lines.read()
 }
 
-func (k *Keys) prefetchRecords(ids []uint32) {
+// prefetchWhole reads some keys with their Records and Values, and leaves them in inHand.
+func (k *Keys) prefetchWhole(ids []uint32) {
 	k.inHand = k.inHand[:0]
 	for _, id := range ids {
 		k.inHand = append(k.inHand, Key(id))
 	}
+	k.prefetchKeys(ids)
 	k.prefetchValues(k.inHand)
 }
 
-// prefetchValues reads the slots of some keys, and their Records and Values.
-func (k *Keys) prefetchValues(keys []Key) {
-	var sum uint32
-	for _, key := range keys {
-		sum += k.slots.at(uint32(key)).size
-	}
-	for _, value := range k.values {
-		sum += value.prefetch(keys)
-	}
-	k.prefetched += sum
-}
-
-func (c *collection) prefetchRecords(ids []uint32) {
-	var sum uint32
-	for _, id := range ids {
-		sum += c.entries.touch(id)
-	}
+// prefetchWhole reads some entries and the slots of their keys.
+func (c *collection) prefetchWhole(ids []uint32) {
+	c.touchAll(ids)
+	l := &c.keys.store.lines
 	for _, id := range ids {
 		slot := c.entries.at(id)
-		sum += c.keys.slots.at(uint32(slot.owner)).size + uint32(touchLines(c.contents(slot)))
+		l.add(unsafe.Pointer(c.keys.slots.at(uint32(slot.owner))))
+		l.addBytes(c.contents(slot))
 	}
-	c.keys.prefetched += sum
-}
-
-// touchLines reads from the first cache lines of some bytes.
-func touchLines(bytes []byte) (sum byte) {
-	const lineBytes, mostLines = 64, 8
-	for at := min(len(bytes), mostLines*lineBytes) - 1; at > -lineBytes && len(bytes) > 0; at -= lineBytes {
-		sum += bytes[max(at, 0)]
-	}
-	return sum
+	l.read()
 }

@@ -47,6 +47,8 @@ type Store struct {
 	// onWrite holds the marks that a write leaves for those two.
 	onWrite mark
 
+	lines lines
+
 	restoring struct {
 		address []byte
 		key     Key

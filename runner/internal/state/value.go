@@ -4,7 +4,7 @@ package state
 type keyValue interface {
 	Clear(key Key)
 	reset()
-	prefetch(keys []Key) uint32
+	addCells(l *lines, ids []uint32)
 	size(keys int64) int64
 	describe() (kind string, spec Spec)
 	has(key Key) bool
