@@ -80,6 +80,8 @@ class Race:
                 self.read(f"from {name}", store)
                 if store.key:
                     self.add(f"lookups in {name}", partial(self.look_up, store))
+            if store.key:
+                self.add(f"updates in {name}", partial(self.write, partial(self.filled, new_store)))
         with tempfile.TemporaryDirectory() as folder:
             for file in self.folder.iterdir():
                 Path(folder, f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes(), compresslevel=1))
@@ -98,6 +100,12 @@ class Race:
             timing = engine.run(self.copy(self.sales, store))
             self.check(self.fsqlc, store)
         return timing
+
+    @contextmanager
+    def filled(self, new_store: Callable[[], AbstractContextManager[Store]]) -> Iterator[Store]:
+        with new_store() as store:
+            self.fsqlc.run(self.copy(self.sales, store))
+            yield store
 
     def read(self, name: str, store: Store) -> None:
         for engine in (self.flink, self.fsqlc):

@@ -1,4 +1,5 @@
--- More jobs over the tables of shop.sql, with its flags: a query for each other operator, family of functions and format.
+-- More jobs over the tables of shop.sql, with its flags: a query for each other operator, family of functions and format,
+-- and for each of the functions that BenchmarkExamples finds slowest.
 
 -- case: dedup_last
 SELECT id, visitor, action, ts FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY visitor, action ORDER BY ts DESC) AS n
@@ -76,6 +77,27 @@ SELECT ROUND(POWER(discount, 1.5), 9) AS a, ROUND(LN(price + 1), 9) AS b, ROUND(
 -- case: json_build
 SELECT JSON_STRING(items) AS a, JSON_QUERY(payload, '$.device') AS b, JSON_EXISTS(payload, '$.note') AS c,
   payload IS JSON AS d, JSON_ARRAY(id, city) AS e, CAST(tags AS STRING) AS f FROM clicks;
+
+-- case: charsets
+SELECT DECODE(ENCODE(remark, 'UTF-8'), 'UTF-8') AS a, DECODE(ENCODE(remark || 'é', 'ISO-8859-1'), 'ISO-8859-1') AS b FROM sales;
+
+-- case: printf
+SELECT PRINTF('%s: %d at %.2f', sku, quantity, CAST(price AS DOUBLE)) AS a FROM sales;
+
+-- case: sha512
+SELECT SHA512(remark) AS a FROM sales;
+
+-- case: special_case
+SELECT UPPER(remark || 'ß') AS a FROM sales;
+
+-- case: url_coding
+SELECT URL_DECODE(URL_ENCODE(remark)) AS a FROM sales;
+
+-- case: text_to_map
+SELECT STR_TO_MAP(remark || ' sku=' || sku, ' ', '=')['sku'] AS a FROM sales;
+
+-- case: json_wildcard
+SELECT JSON_QUERY(JSON_ARRAY(JSON_OBJECT('b' VALUE id), JSON_OBJECT('b' VALUE sku)), '$[*].b') AS a, JSON_UNQUOTE(JSON_QUOTE(remark)) AS b FROM sales;
 
 -- case: to_parquet sink=parquet
 SELECT id, visitor, sku, quantity, price, discount, remark, ts FROM sales;

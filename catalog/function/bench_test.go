@@ -58,7 +58,8 @@ func callIn(expression string, d *function.Definition) (found *rex.Call) {
 
 // benchmarkCall makes the call's first value a column, and leaves its other arguments constant.
 func benchmarkCall(b *testing.B, call *rex.Call) {
-	rows, args := vec.AllRows(vec.BatchRows), slices.Clone(call.Args)
+	const tooFewToSeekRepeats = 60
+	rows, args := vec.AllRows(tooFewToSeekRepeats), slices.Clone(call.Args)
 	var columns []*vec.Vector
 	if at := slices.IndexFunc(args, func(e rex.Expr) bool { return e.Type().Kind != types.KindSymbol }); at >= 0 {
 		_, columns, _ = compile(b, args[at]).Run(nil, len(rows), rows)

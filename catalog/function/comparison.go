@@ -245,6 +245,8 @@ func orderOf(call Call) func(x, y *vec.Vector, row int) int {
 // sameValue is equality where NULL equals NULL, and the order of a map's entries does not count.
 func sameValue(x *vec.Vector, i int, y *vec.Vector, j int) bool {
 	switch {
+	case x.Layout == vec.LayoutBytes && !x.IsNull(i) && !y.IsNull(j):
+		return x.Text(i) == y.Text(j)
 	case len(x.Children) == 0 || x.IsNull(i) || y.IsNull(j):
 		return vec.Compare(x, i, y, j) == 0
 	case x.Layout == vec.LayoutStruct:

@@ -6,11 +6,15 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/internal/value/javatext"
@@ -55,11 +59,8 @@ func encodingFunctions() []*Definition {
 		Example: Example{"ENCODE('café', 'US-ASCII')", "caf?"},
 	}, {
 		Name: "DECODE", Signature: "bytes BYTES, charset STRING", Returns: strict(types.String),
-		Bind: withCharset(func(c *cursor, charset encoding.Encoding) {
-			text, _ := charset.NewDecoder().String(c.text(0)) // A decoder replaces what it cannot read.
-			c.setAppended(javatext.AppendValidUTF8(c.buffer(), text))
-		}),
-		Doc: "The text of bytes in a character set.", Example: Example{"DECODE(x'e9', 'ISO-8859-1')", "é"},
+		Bind: withCharset(decodeText),
+		Doc:  "The text of bytes in a character set.", Example: Example{"DECODE(x'e9', 'ISO-8859-1')", "é"},
 	}}
 }
 
@@ -78,17 +79,24 @@ func unhex(c *cursor) {
 
 var errCharset = errors.New("unknown character set")
 
-func findCharset(name string) (encoding.Encoding, error) {
+// charset belongs to one goroutine.
+type charset struct {
+	encoder *encoding.Encoder
+	decoder *encoding.Decoder
+	isUTF8  bool
+}
+
+func findCharset(name string) (*charset, error) {
 	javaNames := strings.NewReplacer("UTF8", "UTF-8", "UTF16", "UTF-16", "ISO8859", "ISO-8859", "US-ASCII", "US-ASCII", "ASCII", "US-ASCII")
-	charset, err := ianaindex.IANA.Encoding(javaNames.Replace(strings.ToUpper(name)))
-	if err != nil || charset == nil {
+	found, err := ianaindex.IANA.Encoding(javaNames.Replace(strings.ToUpper(name)))
+	if err != nil || found == nil {
 		return nil, errCharset
 	}
-	return charset, nil
+	return &charset{encoder: found.NewEncoder(), decoder: found.NewDecoder(), isUTF8: found == unicode.UTF8}, nil
 }
 
 // withCharset binds a function whose second argument names a character set. An unknown one gives NULL.
-func withCharset(compute func(*cursor, encoding.Encoding)) binder {
+func withCharset(compute func(*cursor, *charset)) binder {
 	return prepared(func(Call) func(*cursor) {
 		charsets := cached(findCharset)
 		return func(c *cursor) {
@@ -101,20 +109,42 @@ func withCharset(compute func(*cursor, encoding.Encoding)) binder {
 	})
 }
 
-func encodeText(c *cursor, charset encoding.Encoding) {
-	if c.text(0) == "" { // Java writes no byte-order mark for it.
-		c.setText("")
+// needsNoCoding also holds for an empty text, for which Java writes no byte-order mark.
+func (s *charset) needsNoCoding(text string) bool {
+	return text == "" || s.isUTF8 && utf8.ValidString(text)
+}
+
+func encodeText(c *cursor, s *charset) {
+	if s.needsNoCoding(c.text(0)) {
+		c.setText(c.text(0))
 		return
 	}
-	encoder := charset.NewEncoder()
-	encoded, err := encoder.String(c.text(0))
+	encoded, err := appendTransformed(c.buffer(), c.bytes(0), s.encoder)
 	if err != nil {
-		encoded, _ = encoder.String(strings.Map(func(r rune) rune {
-			if _, err := encoder.String(string(r)); err != nil {
+		encoded, _ = appendTransformed(c.buffer(), bytes.Map(func(r rune) rune {
+			if _, err := s.encoder.String(string(r)); err != nil {
 				return '?'
 			}
 			return r
-		}, c.text(0)))
+		}, c.bytes(0)), s.encoder)
 	}
-	c.setText(encoded)
+	c.setAppended(encoded)
+}
+
+func decodeText(c *cursor, s *charset) {
+	if s.needsNoCoding(c.text(0)) {
+		c.setText(c.text(0))
+		return
+	}
+	decoded, _ := appendTransformed(c.buffer(), c.bytes(0), s.decoder) // A decoder replaces what it cannot read.
+	if start := len(c.buffer()); !utf8.Valid(decoded[start:]) {
+		decoded = javatext.AppendValidUTF8(decoded[:start], string(decoded[start:]))
+	}
+	c.setAppended(decoded)
+}
+
+// appendTransformed makes room first, since the library would copy a full buffer again for each text.
+func appendTransformed(dst, text []byte, t transform.Transformer) ([]byte, error) {
+	dst, _, err := transform.Append(t, slices.Grow(dst, 2*len(text)), text)
+	return dst, err
 }

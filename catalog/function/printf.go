@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/cast"
 	"github.com/fsqlc/fsqlc/internal/value/javatext"
 )
@@ -14,17 +15,20 @@ func printf(call Call) func(*cursor) {
 	for i, value := range values {
 		blank[i], writers[i] = operandOf(value.Type), cast.Options{Zone: call.Env.Zone, Legacy: true}.Text(value.Type)
 	}
+	operands, texts := slices.Clone(blank), vec.New(types.String)
 	return func(c *cursor) {
 		if c.isNull(0) {
 			c.setNull()
 			return
 		}
-		operands := slices.Clone(blank)
+		copy(operands, blank)
+		texts.Reset(len(operands))
 		for i, arg := range c.args[1:] {
 			if arg.IsNull(c.row) {
 				operands[i].Kind = javatext.OperandNull
 			} else {
-				operands[i].Text = string(writers[i](nil, arg, c.row))
+				texts.SetAppended(i, writers[i](texts.Data, arg, c.row))
+				operands[i].Text = texts.Text(i)
 			}
 		}
 		if format, err := formats.get(c.text(0)); err == nil {

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"strings"
+
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/javaregex"
@@ -108,6 +110,12 @@ func replaceMatches(c *cursor, re *javaregex.Regexp) {
 
 // splitAround cuts a text at up to limit matches. As in Java, an empty match at its start does not count.
 func (c *cursor) splitAround(parts []string, text string, re *javaregex.Regexp, limit int) []string {
+	if separator := re.Literal(); separator != "" {
+		for part, rest, found := strings.Cut(text, separator); found && len(parts) != limit; part, rest, found = strings.Cut(rest, separator) {
+			parts, text = append(parts, part), rest
+		}
+		return append(parts, text)
+	}
 	done := 0
 	err := re.Each(text, -1, func(match javaregex.Match) {
 		if match[1] > 0 && len(parts) != limit {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+	"golang.org/x/text/transform"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/internal/value/javatext"
@@ -151,24 +152,36 @@ func concatWithSeparator(c *cursor) {
 }
 
 // changeCase flips the ASCII letters that start at from by itself, maps other characters one by one where that is all
-// that Unicode's rules ask, and leaves any other text to those.
+// that Unicode's rules ask, and leaves any other word to those.
 func changeCase(from byte, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) binder {
 	return prepared(func(Call) func(*cursor) {
-		caser := newCaser(language.Und)
-		return func(c *cursor) {
-			switch text := c.text(0); {
+		var caser transform.Transformer = newCaser(language.Und)
+		appendChanged := func(dst, word []byte, text string) []byte {
+			switch {
 			case isASCII(text):
+				dst = append(dst, word...)
+				flipLetters(dst[len(dst)-len(word):], from)
+			case strings.ContainsFunc(text, hasSpecialCase):
+				dst, _ = appendTransformed(dst, word, caser)
+			default:
+				for _, r := range text {
+					dst = utf8.AppendRune(dst, change(r))
+				}
+			}
+			return dst
+		}
+		return func(c *cursor) {
+			changed, bytes, text := c.buffer(), c.bytes(0), c.text(0)
+			if isASCII(text) {
 				c.setText(text)
 				flipLetters(c.out.Bytes(c.row), from)
-			case strings.ContainsFunc(text, hasSpecialCase):
-				c.setText(caser.String(text))
-			default:
-				changed := c.buffer()
-				for _, r := range text {
-					changed = utf8.AppendRune(changed, change(r))
-				}
-				c.setAppended(changed)
+				return
 			}
+			for text != "" {
+				end := cmp.Or(strings.IndexByte(text, ' ')+1, len(text))
+				changed, bytes, text = appendChanged(changed, bytes[:end], text[:end]), bytes[end:], text[end:]
+			}
+			c.setAppended(changed)
 		}
 	})
 }

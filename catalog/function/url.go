@@ -13,8 +13,14 @@ func urlFunctions() []*Definition {
 	asJava := strings.NewReplacer("%2A", "*", "~", "%7E")
 	return []*Definition{{
 		Name: "URL_ENCODE", Flink: since22, TakesBareNull: true, Signature: "text STRING", Returns: exactly(types.String),
-		Bind: eachRow(func(c *cursor) { c.setText(asJava.Replace(url.QueryEscape(c.text(0)))) }),
-		Doc:  "The text as a web form encodes it.", Example: Example{"URL_ENCODE('a b&c')", "a+b%26c"},
+		Bind: eachRow(func(c *cursor) {
+			text := url.QueryEscape(c.text(0))
+			if strings.Contains(c.text(0), "*") || strings.Contains(text, "~") {
+				text = asJava.Replace(text)
+			}
+			c.setText(text)
+		}),
+		Doc: "The text as a web form encodes it.", Example: Example{"URL_ENCODE('a b&c')", "a+b%26c"},
 	}, {
 		Name: "URL_DECODE", Flink: since22, TakesBareNull: true, Signature: "text STRING", Returns: exactly(types.String),
 		Bind: eachRow(func(c *cursor) {

@@ -58,6 +58,14 @@ func Compile(pattern string) (*Regexp, error) {
 // Groups returns the number of capturing groups.
 func (r *Regexp) Groups() int { return r.groups }
 
+// Literal returns the text that a pattern of only plain characters matches, and is empty for any other.
+func (r *Regexp) Literal() string {
+	if len(r.code) == 2 && r.code[0].op == opLiteral {
+		return r.code[0].literal
+	}
+	return ""
+}
+
 // Find returns the first match, or nil. It is valid until the next call.
 func (r *Regexp) Find(text string) (first Match, err error) {
 	err = r.Each(text, 1, func(m Match) { first = m })

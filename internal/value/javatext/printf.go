@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/fsqlc/fsqlc/internal/value/decimal"
 )
 
 // Operand is one argument of a Format.
@@ -91,7 +93,7 @@ func numberOr(digits string, absent int) int {
 	return n
 }
 
-func (d directive) has(flag byte) bool { return strings.IndexByte(d.flags, flag) >= 0 }
+func (d directive) has(flag byte) bool { return d.flags != "" && strings.IndexByte(d.flags, flag) >= 0 }
 
 // Append writes the operands, or reports that one is missing or does not suit its conversion.
 func (f *Format) Append(dst []byte, operands []Operand) (_ []byte, ok bool) {
@@ -112,11 +114,14 @@ func (f *Format) Append(dst []byte, operands []Operand) (_ []byte, ok bool) {
 		if d.conversion >= 'A' && d.conversion <= 'Z' {
 			text = strings.ToUpper(text)
 		}
-		padding := strings.Repeat(" ", max(d.width-utf8.RuneCountInString(text), 0))
-		if d.has('-') {
-			text, padding = "", text+padding
+		var padding string
+		if d.width > 0 {
+			padding = strings.Repeat(" ", max(d.width-utf8.RuneCountInString(text), 0))
 		}
-		dst = append(dst, d.before+padding+text...)
+		if d.has('-') {
+			text, padding = padding, text
+		}
+		dst = append(append(append(dst, d.before...), padding...), text...)
 	}
 	return append(dst, f.tail...), true
 }
@@ -139,8 +144,8 @@ func (d directive) convert(operand Operand) (string, bool) {
 	default:
 		return d.integer(operand), operand.Kind == OperandInteger && d.precision < 0
 	}
-	if characters := []rune(text); d.precision >= 0 && d.precision < len(characters) {
-		text = string(characters[:d.precision])
+	if d.precision >= 0 && d.precision < utf8.RuneCountInString(text) {
+		text = string([]rune(text)[:d.precision])
 	}
 	return text, true
 }
@@ -168,13 +173,18 @@ func (d directive) integer(operand Operand) string {
 // fraction rounds half up from the shortest digits of the number, as Java does.
 func (d directive) fraction(text string) string {
 	text, negative := strings.CutPrefix(text, "-")
-	x, ok := new(big.Rat).SetString(text)
-	if !ok {
-		return directive{flags: d.flags}.signed(negative, text)
-	}
 	precision := d.precision
 	if precision < 0 {
 		precision = 6
+	}
+	if d.conversion == 'f' && precision <= decimal.MaxCompactPrecision {
+		if digits, err := decimal.Parse(text, decimal.MaxPrecision, precision); err == nil {
+			return d.signed(negative, decimal.Format(digits, precision))
+		}
+	}
+	x, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return directive{flags: d.flags}.signed(negative, text)
 	}
 	if d.conversion == 'f' {
 		return d.signed(negative, x.FloatString(precision))
