@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"sync"
+	"sync/atomic"
 
 	"github.com/fsqlc/fsqlc/catalog/vec"
 )
@@ -20,8 +20,8 @@ const (
 	mostLanes = 16
 )
 
-// aheadReader decodes the stretches of a split that come next on goroutines of their own, and hands
-// out their rows in order.
+// aheadReader decodes the stretches of a split that come next on other goroutines, and hands out their rows
+// in order. Rather than wait for one, it decodes another itself: waking a goroutine takes about as long.
 //
 // A lane guesses that a record starts after the first line break of its stretch. Its rows count only
 // if the record before ended just there, and if it met no problem. Otherwise the stretch is read
@@ -30,6 +30,9 @@ type aheadReader struct {
 	newDecoder func() Decoder
 	cores      int
 	lanes      []*lane
+	// waiting has the lanes that nobody has begun to decode, and helpers counts the goroutines that take them.
+	waiting chan *lane
+	helpers atomic.Int32
 	// turn counts the stretches whose rows were all handed out.
 	turn int
 	// next is where the next record to hand out starts, and planned where the next stretch does.
@@ -40,7 +43,9 @@ type aheadReader struct {
 
 type lane struct {
 	recordReader
-	busy sync.WaitGroup
+	// from is where the stretch starts. decoded has a token once no goroutine works on it.
+	from    int64
+	decoded chan struct{}
 	// guess is where the rows of batch start, or -1.
 	guess int64
 	batch *vec.Batch
@@ -51,7 +56,7 @@ type lane struct {
 // start takes over the split that a reader has just opened.
 func (a *aheadReader) start(opened *recordReader) error {
 	for len(a.lanes) < min(a.cores*lanesPerCore, mostLanes) {
-		a.lanes = append(a.lanes, &lane{recordReader: recordReader{decoder: a.newDecoder()}})
+		a.lanes = append(a.lanes, &lane{recordReader: recordReader{decoder: a.newDecoder()}, decoded: make(chan struct{}, 1), begun: true})
 	}
 	a.turn, a.next, a.planned, a.end = 0, opened.offset(), opened.offset(), opened.offset()+opened.remaining()
 	a.stretch = max(a.stretch, 16<<10)
@@ -67,16 +72,48 @@ func (a *aheadReader) start(opened *recordReader) error {
 // stop waits for the lanes, which end by themselves after one stretch.
 func (a *aheadReader) stop() {
 	for _, l := range a.lanes {
-		l.busy.Wait()
+		if !l.begun {
+			a.await(l)
+			l.begun = true
+		}
 	}
+}
+
+func (a *aheadReader) await(l *lane) {
+	for len(l.decoded) == 0 && a.decodeNext() {
+	}
+	<-l.decoded
+}
+
+// decodeNext reports whether a lane was waiting.
+func (a *aheadReader) decodeNext() bool {
+	select {
+	case l := <-a.waiting:
+		l.decodeFrom(l.from)
+		l.decoded <- struct{}{}
+		return true
+	default:
+		return false
+	}
+}
+
+func (a *aheadReader) help() {
+	for a.decodeNext() {
+	}
+	a.helpers.Add(-1)
 }
 
 func (a *aheadReader) plan(l *lane) {
 	from := max(a.planned, a.next)
 	a.planned = min(from+a.stretch, a.end)
 	l.split.End, l.readSize = a.planned, int(a.stretch)+overhang
-	if l.guess, l.batch, l.begun = -1, nil, false; from > 0 && from < a.end {
-		l.busy.Go(func() { l.decodeFrom(from) })
+	if l.from, l.guess, l.batch, l.begun = from, -1, nil, false; from == 0 || from >= a.end {
+		l.decoded <- struct{}{}
+		return
+	}
+	if a.waiting <- l; int(a.helpers.Load()) < min(a.cores, len(a.lanes))-1 {
+		a.helpers.Add(1)
+		go a.help()
 	}
 }
 
@@ -106,6 +143,9 @@ func (l *lane) decodeFrom(offset int64) {
 func (a *aheadReader) Read() (*vec.Batch, error) {
 	for a.next < a.end {
 		l := a.lanes[a.turn%len(a.lanes)]
+		if !l.begun {
+			a.await(l)
+		}
 		batch, err := l.read(a.next)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
@@ -134,7 +174,6 @@ func (a *aheadReader) adjustStretch(size int64, rows int) {
 // read returns the next rows of a lane's stretch, whose first record starts at next.
 func (l *lane) read(next int64) (*vec.Batch, error) {
 	if !l.begun {
-		l.busy.Wait()
 		if decoder, ok := l.decoder.(trier); ok {
 			decoder.endTrial(l.guess == next)
 		}

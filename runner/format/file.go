@@ -48,7 +48,7 @@ func (d Decoding) ParallelFileOpener(cores int) func(Split) (FileReader, error) 
 	if d.OpenFile != nil {
 		return d.OpenFile
 	}
-	alone, ahead := &recordReader{decoder: d.NewDecoder()}, &aheadReader{newDecoder: d.NewDecoder, cores: cores}
+	alone, ahead := &recordReader{decoder: d.NewDecoder()}, &aheadReader{newDecoder: d.NewDecoder, cores: cores, waiting: make(chan *lane, mostLanes)}
 	return func(split Split) (FileReader, error) {
 		ahead.stop()
 		if err := alone.open(split); err != nil || cores < 2 || d.Sequential || IsCompressed(split.Path) || alone.remaining() < leastToShare {
