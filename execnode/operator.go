@@ -118,8 +118,8 @@ type Flow struct {
 	// Selective says that it reads only Reads, and the Exprs of those of its columns that are read in turn.
 	Selective bool
 	Reads     []rex.Expr
-	// KeepsRows says that a Selective operator yet has whole input rows in its state.
-	KeepsRows bool
+	// DropsLate says that a Selective operator can drop an input row as late, which the user may want whole.
+	DropsLate bool
 	// Dams has, in a batch job, the Dam of each input. With none, all are pipelined.
 	Dams []string
 }

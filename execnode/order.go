@@ -136,7 +136,8 @@ func (op *Match) flow(s *Site) Flow {
 	}
 	return Flow{
 		Usage: "MATCH_RECOGNIZE", Rows: RowsAsInputs, Thins: true, IgnoresWatermarks: s.leadingTime(op.Spec.Order) != types.Rowtime,
-		Selective: true, Reads: reads, KeepsRows: true,
+		// No edit that reads other columns restores its state.
+		Selective: true, Reads: reads, DropsLate: true,
 	}
 }
 

@@ -3,8 +3,12 @@ package runner_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/fsqlc/fsqlc/catalog/settings"
 )
 
 // A condition that calls RAND keeps the operator from treating any two attempts as one.
@@ -31,5 +35,32 @@ func TestAttemptsThatAreFollowedAsOneMatchAsTheyWouldAlone(t *testing.T) {
 	}
 	if matched < trials/2 {
 		t.Errorf("only %d queries have a match", matched)
+	}
+}
+
+// The stored rows have only the columns that the old definition read.
+func TestAMatchWithOtherMeasuresTakesNoStoredRows(t *testing.T) {
+	const query = `SELECT * FROM orders MATCH_RECOGNIZE (PARTITION BY customer ORDER BY ts MEASURES FIRST(A.%s) AS a
+		PATTERN (A+ B) DEFINE A AS id < 100, B AS id >= 100)`
+	r, edited := newTrial(t).checkpointed(), compile(t, fmt.Sprintf(query, "amount"))
+	r.run(compile(t, fmt.Sprintf(query, "id")), 50)
+	_, err := r.try(edited, -1)
+	expectError(t, err, "incompatible-checkpoint", "Match")
+	r.options.Settings[settings.IgnoreUnclaimedState.Name] = "true"
+	if r.run(edited, -1); r.printed.Len() == 0 || strings.Contains(strings.ToLower(r.printed.String()), "null") {
+		t.Errorf("the edited job prints\n%s", &r.printed)
+	}
+}
+
+func TestALateRowOfAMatchKeepsTheColumnsThatNothingReads(t *testing.T) {
+	path, late := filepath.Join(t.TempDir(), "rows.csv"), &strings.Builder{}
+	check(t, os.WriteFile(path, []byte("1,first,2024-03-01 10:00:09\n2,unread,2024-03-01 10:00:00\n"), 0o600))
+	r := newTrial(t)
+	r.options.LateRows = late
+	r.run(compile(t, `CREATE TABLE t (id INT, note STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
+		WITH ('connector' = 'filesystem', 'path' = '`+path+`', 'format' = 'csv');
+		SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.id AS a PATTERN (A) DEFINE A AS id > 0)`), -1)
+	if !strings.Contains(late.String(), `"note":"unread"`) {
+		t.Errorf("the late rows are %q", late)
 	}
 }

@@ -54,8 +54,8 @@ type Node struct {
 
 	// Needs says, for a Source, how much of each column the job reads.
 	Needs []vec.Need
-	// BareNeeds are those of a job that writes no row of its state anywhere.
-	BareNeeds []vec.Need
+	// NeedsForLateRows are those of a job that writes its late rows out.
+	NeedsForLateRows []vec.Need
 	// AnyOrder says, for a Source, that the job leaves the same tables for any order of inserts.
 	AnyOrder bool
 	// Prunings lists, for a Source, the joins whose build keys decide which partitions it must read.
@@ -142,12 +142,12 @@ func Build(plan *execnode.Plan, overrides settings.Settings) (*Graph, error) {
 		g.add(step)
 	}
 	sites := plan.Sites()
-	needs, ordered, pruned := columnNeeds(plan, sites, true), orderMatters(plan, sites), prunings(plan)
-	bareNeeds := columnNeeds(plan, sites, false)
+	needs, ordered, pruned := columnNeeds(plan, sites, false), orderMatters(plan, sites), prunings(plan)
+	forLateRows := columnNeeds(plan, sites, true)
 	for _, n := range g.Nodes {
 		if n.Role == Source {
 			n.Needs, n.AnyOrder, n.Prunings = needs[n.Exec].Fields, !ordered[n.Exec], pruned[n.Exec]
-			n.BareNeeds = bareNeeds[n.Exec].Fields
+			n.NeedsForLateRows = forLateRows[n.Exec].Fields
 		}
 	}
 	return g, nil

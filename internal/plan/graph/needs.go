@@ -18,15 +18,15 @@ var (
 // columnNeeds works out, from the sinks back, how much of each node's row is read. Flink's plans
 // push only whole columns into most sources, so without this a decoder would fill every nested field.
 //
-// Where rows outlast the job, an operator that keeps them needs all of its input: an edited job may read more of what was stored.
-func columnNeeds(plan *execnode.Plan, sites map[*execnode.Node]*execnode.Site, rowsLast bool) map[*execnode.Node]vec.Need {
+// An operator with state needs all of its input where an edited job may read more of what was stored.
+func columnNeeds(plan *execnode.Plan, sites map[*execnode.Node]*execnode.Site, keepsLateRows bool) map[*execnode.Node]vec.Need {
 	needs := map[*execnode.Node]vec.Need{}
 	for _, n := range plan.Nodes {
 		needs[n] = nothing
 	}
 	for _, n := range slices.Backward(plan.Nodes) {
 		flow, origins := sites[n].Flow(), sites[n].Columns()
-		flow.Selective = flow.Selective && (!flow.KeepsRows || !rowsLast)
+		flow.Selective = flow.Selective && (!flow.DropsLate || !keepsLateRows)
 		for _, input := range n.Inputs {
 			reads := reading{row: input.Output, need: needs[input]}
 			reads.operator(flow, origins, needs[n])

@@ -116,6 +116,31 @@ func TestManyCheckpointsLeaveFewFilesAndRestoreAtAnyParallelism(t *testing.T) {
 	}
 }
 
+func TestChangesThatAreSpilledByKeyGroupMakeOneRun(t *testing.T) {
+	f, tab, want := open(t, 1), newTable(), map[string]string{}
+	log := f.NewLog("1")
+	tab.store.KeepJournal(state.Journal{EndGroup: state.KeyGroups, Spill: log.Spiller()})
+	// The second round also has a run of its removals.
+	for round, wantedRuns := range []int{1, 3} {
+		for i := range 100_000 {
+			name := fmt.Sprint(i)
+			if key := tab.keys.Lookup([]byte(name), 0); round > 0 && i%10 == 0 {
+				tab.value.Clear(key)
+				delete(want, name)
+			} else {
+				want[name] = fmt.Sprint(round)
+				tab.value.Set(key, []byte(want[name]))
+			}
+		}
+		check(t, tab.store.Settle())
+		runs := must(log.Append([]*state.Changes{tab.store.TakeChanges()}))
+		check(t, f.Save(&Manifest{Plan: []byte("{}"), Nodes: []Node{{ID: "1", Runs: runs}}}))
+		if got := must(restore(t, f.Path(), 3)); len(runs) != wantedRuns || !maps.Equal(got, want) {
+			t.Errorf("%d runs restore %d keys, of %d written", len(runs), len(got), len(want))
+		}
+	}
+}
+
 func TestASavepointOutlivesItsFolder(t *testing.T) {
 	f := open(t, 1)
 	want := fill(t, f, 3)
