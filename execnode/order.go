@@ -131,6 +131,12 @@ func (op *Match) flow(s *Site) Flow {
 	for _, field := range op.Spec.Order {
 		reads = append(reads, rex.Ref(s.in(), field.Index))
 	}
+	for i, column := range s.in() {
+		// Without a value there, a row may not be one.
+		if column.Type.NotNull {
+			reads = append(reads, rex.Ref(s.in(), i))
+		}
+	}
 	for _, named := range slices.Concat(op.Spec.Definitions, op.Spec.Measures) {
 		reads = append(reads, named.Expr)
 	}

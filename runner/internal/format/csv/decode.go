@@ -60,6 +60,9 @@ type decoder struct {
 	usual  []vec.Span
 	starts [runLines + 1]int
 	texts  [runLines]vec.Span
+	// soundLines counts those since the last with a problem, and no run is longer.
+	soundLines   int
+	lastLineFeed int
 	// mayBeHeader says that the next record is the first of a file in which no header was found.
 	mayBeHeader bool
 	// inFile says that the records are lines of a file, and not messages.
@@ -89,13 +92,13 @@ func (d *decoder) mapCells(cellOf []int, width int) {
 func (d *decoder) Decode(start, end int) error {
 	first := d.Len()
 	if !d.inFile && end > start && d.Data[end-1] != '\r' {
-		if d.decodeLines(start, start+1) == end+1 {
+		if d.decodeUsual(start, start+1, end) == end+1 {
 			return nil
 		}
 		d.DropRows(first)
 	}
 	problem := d.decode(start, end)
-	if problem != nil && d.ignoreErrors && d.inFile && bytes.ContainsAny(bytes.TrimSpace(d.Data[start:end]), "\r\n") {
+	if problem != nil && d.ignoreErrors && d.inFile && bytes.ContainsAny(bytes.TrimSpace(d.Data[start:end]), "\r\n") && !d.isWellQuoted(start, end) {
 		d.DropRows(first)
 		return problem.WithHelp("a stray quote may have joined good lines to this record, so it is not ignored: mend it, " +
 			"or set 'csv.disable-quote-character' = 'true'")
@@ -108,6 +111,14 @@ func (d *decoder) Decode(start, end int) error {
 	}
 	d.mayBeHeader = false
 	return nil
+}
+
+func (d *decoder) isWellQuoted(start, end int) bool {
+	if !d.hasUsualDialect() {
+		return false
+	}
+	_, found := d.splitUsual(nil, start, end)
+	return found == end
 }
 
 func (d *decoder) decode(start, end int) (problem *format.DataError) {

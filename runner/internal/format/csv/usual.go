@@ -13,54 +13,76 @@ import (
 	"github.com/fsqlc/fsqlc/runner/internal/format/stops"
 )
 
-// runLines is how many lines are split before their columns are read. A line with a problem wastes at most the rest of its run.
+// runLines is how many lines are split before their columns are read. A line with a problem wastes the rest of its run.
 const runLines = 64
 
 func (d *decoder) Load(buffer []byte) {
 	d.Builder.Load(buffer)
+	d.lastLineFeed = bytes.LastIndexByte(buffer[:len(buffer)-format.Padding], '\n')
 	if delimiter := d.delimiter[0]; len(d.delimiter) == 1 && d.escape == absent && max(int(delimiter), d.quote) < utf8.RuneSelf {
 		d.stops = d.stops.Build(buffer, delimiter, byte(max(d.quote, 0)))
 	}
 }
 
-// decodeLines takes the lines that splitUsual does, a column at a time.
+func (d *decoder) hasUsualDialect() bool { return d.stops != nil && !d.spaced && !d.trim }
+
 func (d *decoder) decodeLines(start, limit int) int {
-	for d.stops != nil && !d.spaced && !d.trim && start < limit && d.Len() < vec.BatchRows {
-		lines, first := d.splitLines(start, limit, min(runLines, vec.BatchRows-d.Len())), d.Len()
+	return d.decodeUsual(start, limit, d.lastLineFeed)
+}
+
+// decodeUsual takes the records that splitUsual does, a column at a time. They start before a limit, and end at last or before.
+func (d *decoder) decodeUsual(start, limit, last int) int {
+	for d.hasUsualDialect() && start < limit && d.Len() < vec.BatchRows {
+		most, first := min(max(d.soundLines, 1), runLines, vec.BatchRows-d.Len()), d.Len()
+		lines := d.splitLines(start, limit, last, most)
 		d.AddRows(lines)
+		sound := lines
 		for i := range d.read {
-			lines = d.setColumn(&d.read[i], first, lines)
+			sound = d.setColumn(&d.read[i], first, sound)
 		}
-		for line, complete := 0, d.HasAllRequired(); line < lines && !complete; line++ {
+		for line, complete := 0, d.HasAllRequired(); line < sound && !complete; line++ {
 			if d.CheckRequired(first+line) != nil {
-				lines = line
+				sound = line
 			}
 		}
-		d.DropRows(first + lines)
-		d.mayBeHeader = d.mayBeHeader && lines == 0
-		if start = d.starts[lines]; lines < runLines {
+		d.DropRows(first + sound)
+		d.mayBeHeader = d.mayBeHeader && sound == 0
+		if d.soundLines += sound; sound < lines {
+			d.soundLines = 0
+		}
+		if start = d.starts[sound]; sound < most {
 			break
 		}
 	}
 	return start
 }
 
-// splitLines fills usual with the cells of some lines, and starts with where each line and the next one start.
-func (d *decoder) splitLines(start, limit, most int) (lines int) {
+// splitLines fills usual with the cells of some records, and starts with where each and the next one start.
+func (d *decoder) splitLines(start, limit, last, most int) (lines int) {
 	d.usual = slices.Grow(d.usual[:0], most*d.width)[:most*d.width]
 	for d.starts[0] = start; lines < most && start < limit; lines++ {
 		cells := d.usual[lines*d.width:][:d.width]
-		if start = d.splitUsual(cells, start); start < 0 || !d.holdsRow(cells) {
+		count, end := d.splitUsual(cells, start, last)
+		if end < 0 || count != d.width && !d.dropsRest(cells, count, end) || !d.holdsRow(cells) {
 			break
 		}
-		d.starts[lines+1] = start
+		start, d.starts[lines+1] = end+1, end+1
 	}
 	return lines
 }
 
+// dropsRest reports whether a record with another number of cells surely has those of its columns, and no others that count.
+func (d *decoder) dropsRest(cells []vec.Span, count, end int) bool {
+	if count < d.width {
+		return false
+	}
+	afterLast := int(cells[d.width-1].Start+cells[d.width-1].Len) + 1
+	return d.dropsExtra || d.trailingComma && format.WithoutReturn(d.Data, afterLast, end) == afterLast
+}
+
 // holdsRow reports whether a line is surely neither empty nor a comment.
 func (d *decoder) holdsRow(cells []vec.Span) bool {
-	if first := d.Data[cells[0].Start]; cells[0].Len > 0 && first-'!' <= '~'-'!' {
+	if first := d.Data[cells[0].Start]; cells[0].Len > 0 && first-'!' <= '~'-'!' && int(first) != d.quote {
 		return first != '#' || !d.comments
 	}
 	return !d.isComment(d.Data[cells[0].Start:]) && slices.ContainsFunc(cells, func(c vec.Span) bool {
@@ -70,11 +92,11 @@ func (d *decoder) holdsRow(cells []vec.Span) bool {
 
 func spanOf(start, end int) vec.Span { return vec.Span{Start: uint32(start), Len: uint32(end - start)} }
 
-// splitUsual finds the cells of a line that has just so many, is UTF-8, and has quotes only around cells or doubled inside them.
-// It returns where the next line starts, or -1. The cells keep their quotes.
-func (d *decoder) splitUsual(cells []vec.Span, start int) (next int) {
+// splitUsual finds the first cells of a record that is UTF-8, and has quotes only around cells or doubled inside them. They keep
+// their quotes. It returns how many there are in all, and the record's line break, which is at last or before. For any other, that is -1.
+func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int) {
 	data, delimiter, quote := d.Data, d.delimiter[0], d.quote
-	count, quoted, valid := 0, false, start
+	quoted, valid := false, start
 	for from := start; ; from += stops.Reach {
 		for marks := d.stops.From(from); marks != 0; marks &= marks - 1 {
 			i := from + bits.TrailingZeros64(marks)
@@ -82,30 +104,30 @@ func (d *decoder) splitUsual(cells []vec.Span, start int) (next int) {
 			case char == delimiter:
 				if quoted {
 					continue
-				} else if count == len(cells)-1 {
-					return -1
+				} else if count < len(cells) {
+					cells[count] = spanOf(start, i)
 				}
-				cells[count] = spanOf(start, i)
 				count, start = count+1, i+1
 			case int(char) == quote:
 				after := data[i+1]
-				if after == '\r' && data[i+2] == '\n' {
+				if after == '\r' && (data[i+2] == '\n' || i+1 == last) {
 					after = '\n'
 				}
 				if data[start] != char || quoted && after != char && after != delimiter && after != '\n' {
-					return -1
+					return 0, -1
 				}
 				quoted = !quoted
-			case char == '\n':
-				if quoted || count < len(cells)-1 {
-					return -1
+			case char == '\n' && !quoted, i == last:
+				if quoted {
+					return 0, -1
+				} else if count < len(cells) {
+					cells[count] = spanOf(start, format.WithoutReturn(data, start, i))
 				}
-				cells[count] = spanOf(start, format.WithoutReturn(data, start, i))
-				return i + 1
+				return count + 1, i
 			case char >= utf8.RuneSelf && i >= valid:
 				r, size := utf8.DecodeRune(data[i:])
 				if valid = i + size; r == utf8.RuneError && size == 1 {
-					return -1
+					return 0, -1
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast/flink"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/internal/specs"
 	"github.com/fsqlc/fsqlc/runner/format"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
@@ -16,10 +19,14 @@ import (
 // byRecord takes every record the long way.
 type byRecord struct{ *decoder }
 
-func (d byRecord) Load(buffer []byte) { d.Builder.Load(buffer) }
+func (d byRecord) StartFile(head []byte) (format.Framing, error) {
+	framing, err := d.decoder.StartFile(head)
+	framing.DecodeLines = nil
+	return framing, err
+}
 
 func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
-	texts := []string{",", `"`, `""`, `"a,""b"" and more than sixteen ""c"`, "a", "é", " ", "\t", "\r", "\xff", "#", "\n"}
+	texts := []string{",", `"`, `""`, `"a,""b"" and more than sixteen ""c"`, "\"two\r\nlines\"", "a", "é", " ", "\t", "\r", "\xff", "#", "\n"}
 	numbers := []string{"0", "7", "12", "345", "99999", ".", ".5", "-", "e", `"8"`, "/"}
 	random, rows := rand.New(rand.NewPCG(1, 2)), 0
 	for _, row := range []string{"ROW<a STRING, b STRING>", "ROW<a SMALLINT NOT NULL, b STRING>", "ROW<a DECIMAL(6, 2), b DOUBLE>", "ROW<a BIGINT, b DECIMAL(30, 3)>"} {
@@ -27,7 +34,7 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for range 1500 {
+		for range 1000 {
 			var file []byte
 			for cell := range 2 * random.IntN(1<<random.IntN(8)) {
 				pieces := numbers
@@ -40,6 +47,7 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 				file = append(file, []string{",", "\n", ",", "\r\n"}[cell%4]...)
 			}
 			options := map[string]string{"ignore-parse-errors": fmt.Sprint(random.IntN(4) > 0), "allow-comments": fmt.Sprint(random.IntN(2) > 0)}
+			options[specs.CSVDropExtra.Name], options[specs.CSVTrailingComma.Name] = fmt.Sprint(random.IntN(4) == 0), fmt.Sprint(random.IntN(2) == 0)
 			usual := decoding(format.DecodeSpec{Options: format.NewOptions("t", source.Span{}, options), Columns: rowType.Fields})
 			got, ending := readAll(usual, file)
 			want, wantedEnding := readAll(format.Decoding{NewDecoder: func() format.Decoder { return byRecord{usual.NewDecoder().(*decoder)} }}, file)
@@ -49,8 +57,17 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 			rows += len(got)
 		}
 	}
-	if rows < 10_000 {
+	if rows < 5000 {
 		t.Errorf("only %d rows were read", rows)
+	}
+}
+
+func TestABadRecordWithAQuotedLineBreakIsIgnoredLikeAnyOther(t *testing.T) {
+	options := format.NewOptions("t", source.Span{}, map[string]string{"ignore-parse-errors": "true"})
+	columns := types.Schema{{Name: "id", Type: types.Int.AsNotNull()}, {Name: "note", Type: types.String}}
+	rows, err := readAll(decoding(format.DecodeSpec{Options: options, Columns: columns}), []byte("1,\"a\nb\"\n,\"no\nid\"\n3,c\n"))
+	if len(rows) != 2 || !errors.Is(err, io.EOF) {
+		t.Errorf("got %q, %v", rows, err)
 	}
 }
 

@@ -24,6 +24,9 @@ type object struct {
 	isArray bool
 	// depth counts the skipped values that are open within this one.
 	depth int
+	// misses counts the texts that readUsual has not known, since a visit.
+	misses      int
+	missedSince uint64
 
 	start   member
 	members map[string]*member
@@ -49,10 +52,10 @@ type member struct {
 	others  *transitions
 	detours uint8
 	Value
-	// array is like object for a skipped value. keysVary says that its objects are not worth learning.
-	array    *object
-	keysVary bool
-	keyEnds  keyEnds
+	// array is like object for a skipped value. isErratic says that neither is worth learning.
+	array     *object
+	isErratic bool
+	keyEnds   keyEnds
 	// resembles is the field whose name this key has in another letter case.
 	resembles *member
 	key       string
@@ -111,9 +114,10 @@ func (p *Parser) readRest(root *object, at *member, i, row int, visit uint64, st
 		if p.end < 0 {
 			p.findEnd(i)
 		}
-		if stop == atValue {
+		switch stop {
+		case atValue:
 			i, stop = p.readMember(at, row, i), afterValue
-		} else if stop == afterValue {
+		case afterValue:
 			at, i, stop = p.nextMember(at, i)
 		}
 		if o := at.in; stop == atEnd && i >= 0 {
@@ -152,7 +156,7 @@ func (p *Parser) skipMember(m *member, i int) int {
 	if p.data[i] == '[' {
 		inner = &m.array
 	}
-	if c := p.data[i]; *inner == nil && (c == '{' || c == '[') && !m.keysVary && p.skipped < maxSkipped && m.in.depth < maxSkippedDepth {
+	if c := p.data[i]; *inner == nil && (c == '{' || c == '[') && !m.isErratic && p.skipped < maxSkipped && m.in.depth < maxSkippedDepth {
 		o := newObject()
 		o.owner, o.isArray, o.depth = m, c == '[', m.in.depth+1
 		*inner, p.skipped = o, p.skipped+1
@@ -166,6 +170,7 @@ func (p *Parser) skipMember(m *member, i int) int {
 // nextMember finds what follows a member where readUsual does not.
 func (p *Parser) nextMember(from *member, i int) (at *member, end int, _ stop) {
 	o := from.in
+	o.noteMiss(p.visits)
 	to, end := p.parseTransition(o, from == &o.start, i)
 	// Text with a line break could match past the end of a record.
 	if end >= 0 && end-i <= headSize && !bytes.ContainsAny(p.data[i:end], "\r\n") {
@@ -176,6 +181,18 @@ func (p *Parser) nextMember(from *member, i int) (at *member, end int, _ stop) {
 		return from, end, atEnd
 	}
 	return to, end, atValue
+}
+
+// noteMiss leaves to Skip, for good, a skipped value in which readUsual stops more often than once for each record.
+func (o *object) noteMiss(visit uint64) {
+	const trial = 4096
+	if o.misses++; o.depth == 0 || o.misses < trial {
+		return
+	}
+	if visit-o.missedSince < trial {
+		o.owner.object, o.owner.array, o.owner.isErratic = nil, nil, true
+	}
+	o.misses, o.missedSince = 0, visit
 }
 
 // learn notes a text that has followed a member, and makes it the follower where that has often been wrong.
@@ -285,9 +302,6 @@ func (o *object) member(key []byte) *member {
 		return m
 	}
 	if len(o.members) >= len(o.fields)+maxLearned || len(key) > maxKeySize {
-		if o.depth > 0 {
-			o.owner.object, o.owner.keysVary = nil, true
-		}
 		return &o.other
 	}
 	m := o.newMember(string(key), skipped())

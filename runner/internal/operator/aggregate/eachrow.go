@@ -16,8 +16,8 @@ import (
 type groupAggregate struct {
 	*groups
 	alwaysChanges bool
-	// pieceRows is how many rows make about a batch of results.
-	pieceRows int
+	// mostRows bounds a run. Where a result can have any size, it is a few, and runRows follows the sizes.
+	mostRows, runRows int
 
 	changes, results *vec.Batch
 	// origins has the input row of each position, and emitted the positions that go out.
@@ -45,9 +45,12 @@ func newGroupAggregate(g *groups) *groupAggregate {
 	for _, column := range g.out.Columns {
 		changes.Columns = append(changes.Columns, vec.New(column.Type))
 	}
+	results, mostRows := &vec.Batch{Columns: changes.Columns[len(g.ordinals):]}, vec.BatchRows
+	if slices.ContainsFunc(results.Columns, func(column *vec.Vector) bool { return column.Layout >= vec.LayoutBytes }) {
+		mostRows = 8
+	}
 	return &groupAggregate{
-		groups: g, alwaysChanges: g.repeats || g.table.countsRows(), pieceRows: operator.UnmeasuredRows,
-		changes: changes, results: &vec.Batch{Columns: changes.Columns[len(g.ordinals):]},
+		groups: g, alwaysChanges: g.repeats || g.table.countsRows(), mostRows: mostRows, runRows: 1, changes: changes, results: results,
 	}
 }
 
@@ -56,18 +59,21 @@ func (g *groupAggregate) Process(_ int, batch *vec.Batch) error {
 	keys := g.keys.Resolve(batch, g.ordinals)
 	g.table.Prepare(keys, batch.Rows)
 	for g.first = 0; g.first < len(keys); {
-		start, end := g.first, min(g.first+g.pieceRows, len(keys))
-		g.changes.Reset(2 * (end - start))
+		start := g.first
+		g.changes.Reset(2 * (len(keys) - start))
 		g.position, g.emitted = 0, g.emitted[:0]
-		for g.first < end {
+		for size := 0; g.first < len(keys) && size < vec.BatchBytes; {
+			end, before := min(g.first+g.runRows, len(keys)), size
 			if g.applyRun(batch, keys[:end]); g.first < end {
 				g.endGroup(keys[g.first])
 			}
+			size = g.results.DataSize()
+			g.runRows = min(operator.RowsWithin(g.runRows, size-before), g.mostRows)
 		}
 		if err := g.table.Err(); err != nil {
 			return err
 		}
-		g.send(batch, batch.Rows[start:end])
+		g.send(batch, batch.Rows[start:g.first])
 	}
 	return nil
 }
@@ -173,12 +179,10 @@ func (g *groupAggregate) endGroup(key state.Key) {
 
 // send adds the keys, which are those of the input's rows.
 func (g *groupAggregate) send(batch *vec.Batch, rows []int32) {
-	if size := g.results.DataSize(); len(rows) == g.pieceRows || size > vec.BatchBytes {
-		g.pieceRows = min(operator.RowsWithin(len(rows), size), vec.BatchRows)
-	}
 	if len(g.emitted) == 0 {
 		return
 	}
+	g.changes.Truncate(2 * len(rows))
 	g.origins = g.origins[:0]
 	for _, row := range rows {
 		g.origins = append(g.origins, row, row)
