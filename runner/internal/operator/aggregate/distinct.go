@@ -103,7 +103,11 @@ func (s *distinctSet) changesOf(first int, members []member, rows []int32) (fres
 	return s.fresh, s.gone
 }
 
-func zeros(room []uint64, count int) []uint64 { return append(room[:0], make([]uint64, count)...) }
+func zeros(room []uint64, count int) []uint64 {
+	room = slices.Grow(room[:0], count)[:count]
+	clear(room)
+	return room
+}
 
 // markTakers fills fresh with the calls that take each of the rows.
 func (s *distinctSet) markTakers(rows []int32) {
