@@ -1,11 +1,13 @@
 package connector
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/relplan"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/runner/format"
 )
 
@@ -48,6 +50,7 @@ func (s SourceSpec) DecodeSpec(options format.Options, ordinals []int) format.De
 	for _, ordinal := range ordinals {
 		spec.Need.Fields = append(spec.Need.Fields, needs[ordinal])
 	}
+	spec.Filters = s.filtersOn(ordinals)
 	if s.KeepsLastRows && s.Table.PrimaryKey != nil {
 		spec.RetractionKey = s.Table.PrimaryKey.Columns
 	}
@@ -58,6 +61,26 @@ func (s SourceSpec) DecodeSpec(options format.Options, ordinals []int) format.De
 		}
 	}
 	return spec
+}
+
+// filtersOn returns the pushed filters that read only whole physical columns among some, as conditions on those.
+func (s SourceSpec) filtersOn(ordinals []int) (filters []rex.Expr) {
+	for step, ability := range s.Abilities {
+		pushed, ok := ability.(*relplan.FilterPushDown)
+		if !ok {
+			continue
+		}
+		var mapping rex.Mapping
+		for _, column := range (SourceSpec{Table: s.Table, Abilities: s.Abilities[:step]}).Columns() {
+			mapping = append(mapping, slices.IndexFunc(ordinals, func(ordinal int) bool { return slices.Equal(column.Path, []int{ordinal}) }))
+		}
+		for _, predicate := range pushed.Predicates {
+			if mapping.Covers(predicate) {
+				filters = append(filters, mapping.Expr(predicate))
+			}
+		}
+	}
+	return filters
 }
 
 // Within returns the column's vector, given that of the physical column at the start of its path.

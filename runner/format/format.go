@@ -11,6 +11,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 )
 
 // Factory describes a format. Its functions report bad options through the spec's Options.
@@ -89,6 +90,8 @@ type DecodeSpec struct {
 	Columns types.Schema
 	// Need is for the record as a ROW of Columns.
 	Need Need
+	// Filters are conditions on Columns. A reader may leave out rows that fail one.
+	Filters []rex.Expr
 	// Metadata has the format's metadata keys as its names.
 	Metadata types.Schema
 	// RetractionKey, if set, names the only columns that a retraction needs, since the job keeps each key's last row.

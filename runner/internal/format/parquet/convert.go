@@ -22,12 +22,17 @@ import (
 // converter writes values[picks[i]] to the row rows[i] of its vector.
 type converter func(rows []int32, values *stored.Values, picks []int32) *format.DataError
 
+// annotationOf returns nil for a type that has none.
+func annotationOf(stored parquet.Type) any {
+	if logical := stored.LogicalType(); logical != nil {
+		return logical.Value
+	}
+	return nil
+}
+
 // converter returns nil where the vector's type cannot hold the stored values.
 func (r *fileReader) converter(from parquet.Type, v *vec.Vector) converter {
-	var logical any
-	if from.LogicalType() != nil {
-		logical = from.LogicalType().Value
-	}
+	logical := annotationOf(from)
 	if _, onlyNulls := logical.(*annotation.NullType); onlyNulls {
 		return func([]int32, *stored.Values, []int32) *format.DataError { return nil }
 	}

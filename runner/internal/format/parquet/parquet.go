@@ -31,8 +31,8 @@ func countRows(content io.ReaderAt, size int64) (rows int64, err error) {
 }
 
 func decoding(spec format.DecodeSpec) format.Decoding {
-	zone := readZone(spec.Options)
-	return format.Decoding{OpenFile: func(split format.Split) (format.FileReader, error) { return openFile(spec, zone, split) }}
+	zone, filter := readZone(spec.Options), groupFilter(spec.Filters)
+	return format.Decoding{OpenFile: func(split format.Split) (format.FileReader, error) { return openFile(spec, zone, filter, split) }}
 }
 
 func encoding(spec format.EncodeSpec) format.Encoding {

@@ -15,6 +15,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/datetime"
+	"github.com/fsqlc/fsqlc/relplan/rex"
 	"github.com/fsqlc/fsqlc/runner/format"
 	"github.com/fsqlc/fsqlc/runner/internal/operator"
 )
@@ -24,11 +25,14 @@ type fileReader struct {
 	*format.Builder
 	split  format.Split
 	zone   *datetime.Zone
+	inUTC  bool
 	file   *parquet.File
 	leaves []*leaf
 	// byFlink says that Flink wrote the file. It moves every timestamp by its zone, whatever the file says of it.
 	byFlink bool
 	content *watchedContent
+	// skipped marks the row groups in which no row passes the filters.
+	skipped []bool
 	// group is the next row group. position is the current one's number from 1, and the rows read of its count.
 	group    int
 	position format.Position
@@ -71,9 +75,9 @@ func (c lenientCodec) Decode(dst, src []byte) ([]byte, error) {
 	return c.Codec.Decode(dst, src)
 }
 
-func openFile(spec format.DecodeSpec, zone *time.Location, split format.Split) (_ format.FileReader, err error) {
+func openFile(spec format.DecodeSpec, zone *time.Location, filter rex.Expr, split format.Split) (_ format.FileReader, err error) {
 	r := &fileReader{Builder: format.NewBuilder(spec), split: split, zone: datetime.NewZone(zone), content: &watchedContent{ReaderAt: split.Content}}
-	r.batchRows = operator.UnmeasuredRows
+	r.batchRows, r.inUTC = operator.UnmeasuredRows, isUTC(zone)
 	defer r.guard(&err)
 	var lenient []compress.Codec
 	for _, codec := range codecs {
@@ -85,7 +89,10 @@ func openFile(spec format.DecodeSpec, zone *time.Location, split format.Split) (
 		return nil, format.Problemf("the file is not Parquet, or is damaged: %v", err)
 	}
 	r.byFlink = r.file.Root().Name() == flinkSchema && strings.HasPrefix(r.file.Metadata().CreatedBy, "parquet-mr")
-	return r, r.bindFields(r.file.Root(), nil, "", spec.Columns, r.Columns, spec.Need)
+	if err = r.bindFields(r.file.Root(), nil, "", spec.Columns, r.Columns, spec.Need); err == nil {
+		r.skipped, err = r.ruledOut(filter, spec.Columns)
+	}
+	return r, err
 }
 
 // bindFields finds the leaves that the needed fields of a ROW are stored in. A field that the file lacks stays NULL.
@@ -203,7 +210,7 @@ func (r *fileReader) nextGroup() bool {
 		// The middle deals groups of even size out evenly.
 		first, last := stored.Columns[0].MetaData, stored.Columns[len(stored.Columns)-1].MetaData
 		middle := (first.DataPageOffset + last.DataPageOffset) / 2
-		if middle < r.split.Start || middle >= r.split.End || int64(r.group) < r.split.Resume.Offset {
+		if middle < r.split.Start || middle >= r.split.End || int64(r.group) < r.split.Resume.Offset || r.skipped[r.group-1] {
 			continue
 		}
 		r.position, r.count = format.Position{Offset: int64(r.group)}, group.NumRows()
