@@ -123,8 +123,12 @@ func NewJob(plan *execnode.Plan, options Options) (*Job, error) {
 		return nil, err
 	}
 	j.options.Files = WithS3(j.options.Files, j.filledSettings())
-	if j.graph, err = graph.Build(aggregate.WithOwnPartials(plan), options.Settings); err != nil {
+	running := aggregate.WithOwnPartials(plan)
+	if j.graph, err = graph.Build(running, options.Settings); err != nil {
 		return nil, err
+	}
+	if j.options.LateRows != nil {
+		j.graph.KeepLateRows(running)
 	}
 	useSpareCore(j.graph)
 	if plan.Batch {

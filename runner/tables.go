@@ -26,12 +26,8 @@ func (j *Job) connectorEnv(n *graph.Node) connector.Env {
 
 func (j *Job) sourceSpec(n *graph.Node, from execnode.TableSource) (connector.SourceSpec, error) {
 	table, err := j.resolve(from.Table)
-	needs := n.Needs
-	if j.options.LateRows != nil {
-		needs = n.NeedsForLateRows
-	}
 	return connector.SourceSpec{
-		Env: j.connectorEnv(n), Table: table, Abilities: from.Abilities, Needs: needs, AnyOrder: n.AnyOrder, Wanted: j.orderKeySets(n),
+		Env: j.connectorEnv(n), Table: table, Abilities: from.Abilities, Needs: n.Needs, AnyOrder: n.AnyOrder, Wanted: j.orderKeySets(n),
 		KeepsLastRows: isNormalized(n),
 	}, err
 }

@@ -103,7 +103,11 @@ var (
 type pathReader struct {
 	paths    *compiled[*jsonpath.Path]
 	outlines *vec.Vector
-	lax      bool
+
+	// The row in hand.
+	lax   bool
+	trail jsonpath.Trail
+	err   error
 }
 
 func newPathReader() *pathReader { return &pathReader{paths: cached(jsonpath.Compile)} }
@@ -117,28 +121,31 @@ func (r *pathReader) kernel(compute func(c *cursor)) Kernel {
 	}
 }
 
-func (r *pathReader) read(c *cursor) (v jsonpath.Value, err error) {
+func (r *pathReader) read(c *cursor) (jsonpath.Value, error) {
+	r.follow(c)
+	return r.value()
+}
+
+func (r *pathReader) follow(c *cursor) {
 	path, err := r.paths.get(c.text(1))
 	outline := r.outlines.Bytes(c.row)
-	switch r.lax = path.Lax; {
+	switch r.lax, r.trail, r.err = path.Lax, (jsonpath.Trail{}), err; {
 	case len(outline) == 0:
-		return v, r.absent(errNotJSON)
-	case err != nil:
-		return v, err
+		r.err = r.absent(errNotJSON)
+	case err == nil:
+		r.trail = path.Follow(c.text(0), outline)
 	}
-	if v = path.SelectIn(c.text(0), outline); v.Type == gjson.Null {
+}
+
+// value returns what follow has led to.
+func (r *pathReader) value() (v jsonpath.Value, err error) {
+	if r.err != nil {
+		return v, r.err
+	}
+	if v = r.trail.Value(); v.Type == gjson.Null {
 		return jsonpath.Value{}, r.absent(errMissing)
 	}
 	return v, nil
-}
-
-// raw returns the text of what read does, if that is quick to find.
-func (r *pathReader) raw(c *cursor) string {
-	path, err := r.paths.get(c.text(1))
-	if outline := r.outlines.Bytes(c.row); err == nil && len(outline) > 0 {
-		return path.RawIn(c.text(0), outline)
-	}
-	return ""
 }
 
 func (r *pathReader) absent(reason error) error {
@@ -201,10 +208,10 @@ func bindJSONValue(call Call) (Kernel, error) {
 			c.setNull()
 			return
 		}
-		if c.setPlainScalar(reader.raw(c), call.Result.Kind) {
+		if reader.follow(c); c.setPlainScalar(reader.trail.Raw(), call.Result.Kind) {
 			return
 		}
-		v, err := reader.read(c)
+		v, err := reader.value()
 		if err == nil && v.Type == gjson.JSON {
 			err = reader.absent(errWrongKind)
 		}

@@ -54,6 +54,9 @@ type Span struct {
 	Start, Len uint32
 }
 
+// SpanOf returns the span from start up to end.
+func SpanOf(start, end int) Span { return Span{Start: uint32(start), Len: uint32(end - start)} }
+
 // Vector is a column of values of one type.
 //
 // Fill one by position, with Reset and then a Set for each wanted row in any order, or row by row,

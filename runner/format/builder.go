@@ -154,7 +154,7 @@ func AppendPadded(dst, part []byte) []byte {
 
 // SetSpan makes a string of Data[start:end].
 func SetSpan(v *vec.Vector, row, start, end int) {
-	v.Spans[row] = vec.Span{Start: uint32(start), Len: uint32(end - start)}
+	v.Spans[row] = vec.SpanOf(start, end)
 	v.ClearNull(row)
 }
 

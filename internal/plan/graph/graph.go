@@ -54,8 +54,6 @@ type Node struct {
 
 	// Needs says, for a Source, how much of each column the job reads.
 	Needs []vec.Need
-	// NeedsForLateRows are those of a job that writes its late rows out.
-	NeedsForLateRows []vec.Need
 	// AnyOrder says, for a Source, that the job leaves the same tables for any order of inserts.
 	AnyOrder bool
 	// Prunings lists, for a Source, the joins whose build keys decide which partitions it must read.
@@ -143,14 +141,22 @@ func Build(plan *execnode.Plan, overrides settings.Settings) (*Graph, error) {
 	}
 	sites := plan.Sites()
 	needs, ordered, pruned := columnNeeds(plan, sites, false), orderMatters(plan, sites), prunings(plan)
-	forLateRows := columnNeeds(plan, sites, true)
 	for _, n := range g.Nodes {
 		if n.Role == Source {
 			n.Needs, n.AnyOrder, n.Prunings = needs[n.Exec].Fields, !ordered[n.Exec], pruned[n.Exec]
-			n.NeedsForLateRows = forLateRows[n.Exec].Fields
 		}
 	}
 	return g, nil
+}
+
+// KeepLateRows has the sources fill the columns that only a late row shows, for a job that writes those out.
+func (g *Graph) KeepLateRows(plan *execnode.Plan) {
+	needs := columnNeeds(plan, plan.Sites(), true)
+	for _, n := range g.Nodes {
+		if n.Role == Source {
+			n.Needs = needs[n.Exec].Fields
+		}
+	}
 }
 
 func (g *Graph) add(step *transformation) {

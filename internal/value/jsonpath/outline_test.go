@@ -22,8 +22,12 @@ func FuzzOutline(f *testing.F) {
 			t.Fatalf("%q is valid: %v, and has an outline of %d bytes", text, valid, len(outline))
 		}
 		for _, source := range []string{"$", "$.a", "$.ab", "$.a.b", "$.a[0].b", "$.a.*", "lax $.c[*]"} {
-			if path, _ := Compile(source); valid && path.SelectIn(text, outline).Raw != path.Select(root).Raw {
-				t.Errorf("%s in %q is %q, want %q", source, text, path.SelectIn(text, outline).Raw, path.Select(root).Raw)
+			if !valid {
+				break
+			}
+			path, _ := Compile(source)
+			if trail := path.Follow(text, outline); trail.Value().Raw != path.Select(root).Raw {
+				t.Errorf("%s in %q is %q, want %q", source, text, trail.Value().Raw, path.Select(root).Raw)
 			}
 		}
 	})

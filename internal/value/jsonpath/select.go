@@ -11,32 +11,40 @@ import (
 // values gives an array of them.
 func (p *Path) Select(v Value) Value { return p.selectBy(p.steps, v) }
 
-// SelectIn is Select in a document whose outline is not empty.
-func (p *Path) SelectIn(text string, outline Outline) Value {
-	raw, steps := p.followNames(text, outline)
-	var v Value
-	if raw != "" {
-		v = valueOf(raw)
-	}
-	return p.selectBy(steps, v)
+// Trail is a path whose first steps, those that are each one name, have been taken through a document.
+type Trail struct {
+	path *Path
+	// raw is empty where a member is missing.
+	raw  string
+	rest []step
 }
 
-// RawIn returns the text of what SelectIn does, where names alone lead to that. It is empty otherwise.
-func (p *Path) RawIn(text string, outline Outline) string {
-	if raw, steps := p.followNames(text, outline); len(steps) == 0 {
-		return raw
-	}
-	return ""
-}
-
-// followNames takes the first steps that are each one name, and returns the others. The text is empty where a member is missing.
-func (p *Path) followNames(text string, outline Outline) (raw string, steps []step) {
-	for steps = p.steps; len(steps) > 0 && len(steps[0].names) == 1 && !steps[0].deep; steps = steps[1:] {
+// Follow starts a Select in a document whose outline is not empty.
+func (p *Path) Follow(text string, outline Outline) Trail {
+	steps := p.steps
+	for ; len(steps) > 0 && len(steps[0].names) == 1 && !steps[0].deep; steps = steps[1:] {
 		if outline = outline.member(text, steps[0].names[0]); outline == nil {
-			return "", steps
+			return Trail{p, "", steps}
 		}
 	}
-	return text[outline.number(valueStartAt):outline.number(valueEndAt)], steps
+	return Trail{p, text[outline.number(valueStartAt):outline.number(valueEndAt)], steps}
+}
+
+// Raw returns the text of Value, where names alone lead to that. It is empty otherwise.
+func (t *Trail) Raw() string {
+	if len(t.rest) > 0 {
+		return ""
+	}
+	return t.raw
+}
+
+// Value returns what the whole path selects.
+func (t *Trail) Value() Value {
+	var v Value
+	if t.raw != "" {
+		v = valueOf(t.raw)
+	}
+	return t.path.selectBy(t.rest, v)
 }
 
 func (p *Path) selectBy(steps []step, v Value) Value {

@@ -71,13 +71,8 @@ func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
 	}
 }
 
-// Distinct returns 1 where all rows are known to be the same, and else their number.
-func (e *EncodedRows) Distinct() int {
-	if e.alike {
-		return 1
-	}
-	return len(e.spans)
-}
+// Alike reports whether all rows are known to be the same.
+func (e *EncodedRows) Alike() bool { return e.alike }
 
 // areAlike takes strings for the same only where they share their bytes.
 func areAlike(columns []*vec.Vector, rows []int32) bool {

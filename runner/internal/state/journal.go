@@ -135,10 +135,11 @@ const leastSpill, partOfState = 2 << 20, 24
 // spillLimit returns the size above which changes do not wait in memory, which is a small part of the state's.
 func (s *Store) spillLimit() int64 {
 	_, size := s.Size()
+	limit := max(size/partOfState, leastSpill)
 	if s.budget != nil {
-		return min(max(size/partOfState, leastSpill), s.budget.allowed()/8)
+		return min(limit, s.budget.allowed()/8)
 	}
-	return max(size/partOfState, leastSpill)
+	return limit
 }
 
 // pendingChanges returns the changes to add a record to. It spills them first, where they have passed the limit.

@@ -69,7 +69,7 @@ func (s *sender) partition(batch *vec.Batch) {
 	for i := range s.outlets {
 		s.outlets[i].rows = s.outlets[i].rows[:0]
 	}
-	if s.keys.Distinct() == 1 {
+	if s.keys.Alike() {
 		o := &s.outlets[state.Owner(state.KeyGroup(s.keys.At(0)), len(s.outlets))]
 		o.rows = append(o.rows, batch.Rows...)
 		return

@@ -90,8 +90,6 @@ func (d *decoder) holdsRow(cells []vec.Span) bool {
 	})
 }
 
-func spanOf(start, end int) vec.Span { return vec.Span{Start: uint32(start), Len: uint32(end - start)} }
-
 // splitUsual finds the first cells of a record that is UTF-8, and has quotes only around cells or doubled inside them. They keep
 // their quotes. It returns how many there are in all, and the record's line break, which is at last or before. For any other, that is -1.
 func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int) {
@@ -105,7 +103,7 @@ func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int)
 				if quoted {
 					continue
 				} else if count < len(cells) {
-					cells[count] = spanOf(start, i)
+					cells[count] = vec.SpanOf(start, i)
 				}
 				count, start = count+1, i+1
 			case int(char) == quote:
@@ -121,7 +119,7 @@ func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int)
 				if quoted {
 					return 0, -1
 				} else if count < len(cells) {
-					cells[count] = spanOf(start, format.WithoutReturn(data, start, i))
+					cells[count] = vec.SpanOf(start, format.WithoutReturn(data, start, i))
 				}
 				return count + 1, i
 			case char >= utf8.RuneSelf && i >= valid:
@@ -170,10 +168,10 @@ func (d *decoder) unquote(c vec.Span) vec.Span {
 		}
 	}
 	if len(data) == rewritten {
-		return spanOf(start, end)
+		return vec.SpanOf(start, end)
 	}
 	d.Data = format.AppendPadded(data, data[start:end])
-	return spanOf(rewritten, len(d.Data))
+	return vec.SpanOf(rewritten, len(d.Data))
 }
 
 func (d *decoder) isQuick(t types.Type) bool {

@@ -19,6 +19,7 @@ var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 //nolint:unused // The assembly reads them.
 const (
 	lowBits      = stops.LowBits
+	stopsReach   = stops.Reach
 	vectorInts   = unsafe.Offsetof(vec.Vector{}.Ints)
 	vectorSpans  = unsafe.Offsetof(vec.Vector{}.Spans)
 	minuteText   = unsafe.Offsetof(scalar.Minute{}.Text)

@@ -136,7 +136,7 @@ nextStops:
 	SHRXQ R14, (STOPS)(CX*1), R13
 	TESTQ R13, R13
 	JNZ   nextStop
-	ADDQ  $56, DI
+	ADDQ  $const_stopsReach, DI
 	JMP   nextStops
 
 nextStop:
