@@ -137,6 +137,9 @@ func (b *Builder) CheckRequired(row int) *DataError {
 	return nil
 }
 
+// HasRequired reports whether CheckRequired can fail.
+func (b *Builder) HasRequired() bool { return len(b.required) > 0 }
+
 // HasAllRequired is CheckRequired for all rows at once, and only says whether they pass.
 func (b *Builder) HasAllRequired() bool {
 	return !slices.ContainsFunc(b.required, func(column requiredColumn) bool { return column.vector.HasNullBefore(b.rows) })

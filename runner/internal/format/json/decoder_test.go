@@ -12,7 +12,9 @@ import (
 
 	"github.com/fsqlc/fsqlc/ast/flink"
 	"github.com/fsqlc/fsqlc/ast/source"
+	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/runner/format"
+	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
 func newDecoder(t testing.TB, row string) format.Decoder {
@@ -159,6 +161,41 @@ func TestWhatWasLearnedChangesNoResult(t *testing.T) {
 		for range 500 {
 			check(mutated(random))
 		}
+	}
+}
+
+func TestLinesInARowGiveWhatEachDoesAlone(t *testing.T) {
+	const rowType = "ROW<n BIGINT, s STRING, d DECIMAL(6, 2), r ROW<i INT, t TIMESTAMP(3)>>"
+	random := rand.New(rand.NewPCG(7, 8))
+	var lines []byte
+	for i := range 20_000 {
+		record := fmt.Appendf(nil, `{"n":%d,"s":"%s","r":{"i":%d}}`, random.Int64()>>random.IntN(64), strings.Repeat("s", random.IntN(130)), i)
+		if i > 3000 && random.IntN(20) == 0 {
+			record = bytes.ReplaceAll(mutated(random), []byte("\n"), nil)
+		}
+		lines = append(append(lines, record...), '\n')
+	}
+	read := func(inARow bool) (rows []byte) {
+		d := newDecoder(t, rowType).(*decoder)
+		d.Load(padded(lines))
+		for start := 0; start < len(lines); {
+			if next := start; inARow {
+				if start = d.decodeLines(start, len(lines)-1); d.Len() > vec.BatchRows {
+					t.Fatalf("the lines from %d make a batch of %d rows", next, d.Len())
+				}
+			}
+			if end := start + bytes.IndexByte(lines[start:], '\n'); end >= start && d.Len() < vec.BatchRows {
+				_, start = d.Decode(start, end), end+1
+			}
+			batch := d.Take()
+			for row := range batch.Len() {
+				rows = state.AppendRow(rows, batch.Columns, row)
+			}
+		}
+		return rows
+	}
+	if !bytes.Equal(read(true), read(false)) {
+		t.Error("the rows differ")
 	}
 }
 

@@ -50,19 +50,33 @@ func (d *decoder) Decode(start, end int) error {
 func (d *decoder) decodeLines(start, limit int) int {
 	p := d.parser
 	for p.begin(start, limit); start < limit && d.Len() < vec.BatchRows && p.data[start] == '{'; start++ {
-		p.start, p.end = start, -1
-		row := d.AddRow(types.Insert)
-		end := p.readObject(p.record, row, start)
+		row, end := p.readLines(start, limit)
 		if end >= 0 && p.data[end] == '\r' {
 			end++
 		}
 		if end < 0 || p.data[end] != '\n' || d.CheckRequired(row) != nil {
 			d.DropRows(row)
-			break
+			return p.start
 		}
 		start = end
 	}
 	return start
+}
+
+// readLines is readObject for a line, and for as many after it as readUsual takes without a stop. It returns
+// the row and the end of the last, which starts at p.start.
+func (p *Parser) readLines(start, limit int) (row, end int) {
+	p.visits++
+	row, visit := p.rows.AddRow(types.Insert), p.visits
+	if p.start, p.end = start, -1; !p.rows.HasRequired() {
+		p.linesEnd = limit
+	}
+	at, end, stop := p.readUsual(p.record, &p.record.start, start, row, visit, afterValue)
+	if p.linesEnd = 0; p.visits > visit {
+		p.rows.AddRows(int(p.visits - visit))
+		row = p.rows.Len() - 1
+	}
+	return row, p.readRest(p.record, at, end, row, p.visits, stop)
 }
 
 func (d *decoder) readValue(i int) int {

@@ -51,6 +51,8 @@ type member struct {
 	// others are the transitions to try where the follower does not match, and detours counts how often one did.
 	others  *transitions
 	detours uint8
+	// toStop is how far the next stop lay behind the last number.
+	toStop int //nolint:unused // The assembly uses it.
 	Value
 	// array is like object for a skipped value. isErratic says that neither is worth learning.
 	array     *object
@@ -78,7 +80,7 @@ const (
 	// maxSkipped and maxSkippedDepth do so for the objects and arrays that are only checked.
 	maxSkipped, maxSkippedDepth = 64, 8
 	// detoursToLearn keeps keys that come in random order from being learned again and again.
-	detoursToLearn = 64
+	detoursToLearn = 250
 )
 
 type transitions [256]*transition

@@ -43,8 +43,10 @@ type Parser struct {
 
 	// end is negative while a line is read whose end is not yet found.
 	start, end, depth int
-	problem           *format.DataError
-	tableAtFault      bool
+	// linesEnd is where the lines end that readUsual may go on to by itself, with a new row and visit for each.
+	linesEnd     int
+	problem      *format.DataError
+	tableAtFault bool
 }
 
 // NewParser returns a parser that fills rows with the spec's columns.

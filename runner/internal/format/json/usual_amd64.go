@@ -19,6 +19,7 @@ var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 //nolint:unused // The assembly reads them.
 const (
 	lowBits      = stops.LowBits
+	batchRows    = vec.BatchRows
 	stopsReach   = stops.Reach
 	vectorInts   = unsafe.Offsetof(vec.Vector{}.Ints)
 	vectorSpans  = unsafe.Offsetof(vec.Vector{}.Spans)
@@ -37,7 +38,8 @@ func (p *Parser) readUsual(root *object, at *member, i, row int, visit uint64, f
 	return p.readPortable(root, at, i, row, visit, from)
 }
 
-// readAVX2 is readPortable that also takes fractions, null, and any skipped value without an exponent or a Unicode escape.
+// readAVX2 is readPortable that also takes fractions, null, any skipped value without an exponent or a Unicode escape,
+// and further lines up to p.linesEnd.
 //
 //go:noescape
 func readAVX2(p *Parser, root *object, at *member, i, row int, visit uint64, from stop) (to *member, end int, stopped stop)

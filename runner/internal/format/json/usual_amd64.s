@@ -58,6 +58,14 @@ GLOBL alignRight<>(SB), RODATA|NOPTR, $32
 	IMUL3Q     $100000000, number, number; \
 	ADDQ       DX, number
 
+// FIND_NULL sets NULLWORD and NULLBIT for the row.
+#define FIND_NULL \
+	MOVQ  ROW, NULLWORD; \
+	SHRQ  $6, NULLWORD;  \
+	SHLQ  $3, NULLWORD;  \
+	MOVL  $1, NULLBIT;   \
+	SHLXQ ROW, NULLBIT, NULLBIT
+
 // NULLS leaves in CX where the member's NULL bits are.
 #define NULLS \
 	MOVQ (member_Value+Value_nulls)(AT), CX; \
@@ -71,6 +79,25 @@ GLOBL alignRight<>(SB), RODATA|NOPTR, $32
 	NULLS;                                     \
 	ANDNQ (CX)(NULLWORD*1), NULLBIT, DX;       \
 	MOVQ  DX, (CX)(NULLWORD*1)
+
+// STOPS_FROM leaves in R13 a bit for each stop from a position on.
+#define STOPS_FROM(position) \
+	MOVQ  position, CX;  \
+	SHRQ  $3, CX;        \
+	MOVL  position, R14; \
+	ANDL  $7, R14;       \
+	SHRXQ R14, (STOPS)(CX*1), R13
+
+// END_NUMBER goes on at DI. It guesses that place from the next stop, which is known sooner than the number of
+// digits, so that the processor can start on the next member.
+#define END_NUMBER \
+	STOPS_FROM(I);                \
+	SUBQ   member_toStop(AT), I; \
+	TZCNTQ R13, R13;             \
+	ADDQ   R13, I;               \
+	CMPQ   I, DI;                \
+	JEQ    transition;           \
+	JMP    misjudged
 
 // ZERO_BYTES is zeroBytes.
 #define ZERO_BYTES(word) \
@@ -95,11 +122,7 @@ TEXT ·readAVX2(SB), NOSPLIT, $0-73
 	MOVQ  i+24(FP), I
 	MOVQ  row+32(FP), ROW
 	MOVQ  visit+40(FP), VISIT
-	MOVQ  ROW, NULLWORD
-	SHRQ  $6, NULLWORD
-	SHLQ  $3, NULLWORD
-	MOVL  $1, NULLBIT
-	SHLXQ ROW, NULLBIT, NULLBIT
+	FIND_NULL
 	CMPB  from+48(FP), $const_atValue
 	JEQ   value
 
@@ -125,25 +148,29 @@ value:
 	JNE     unquoted
 	CMPB    METHOD, $const_readMillis
 	JEQ     timestamp
-	LEAQ    1(I), DI
 
-nextStops:
-	// R13 gets a bit for each stop from DI on.
-	MOVQ  DI, CX
-	SHRQ  $3, CX
-	MOVL  DI, R14
-	ANDL  $7, R14
-	SHRXQ R14, (STOPS)(CX*1), R13
-	TESTQ R13, R13
-	JNZ   nextStop
-	ADDQ  $const_stopsReach, DI
-	JMP   nextStops
+	// Two words of stops are read without a branch, since the length of a string is hard to predict.
+	MOVQ    I, CX
+	SHRQ    $3, CX
+	MOVL    I, R14
+	ANDL    $7, R14
+	INCL    R14
+	SHRXQ   R14, (STOPS)(CX*1), R13
+	SHRXQ   R14, 7(STOPS)(CX*1), R15
+	LEAQ    2(I), R14
+	LEAQ    (2+const_stopsReach)(I), DI
+	TZCNTQ  R15, R15
+	TZCNTQ  R13, CX
+	LEAQ    (R14)(CX*1), R14
+	LEAQ    (DI)(R15*1), DI
+	CMOVQCS DI, R14
+	ANDL    CX, R15
+	TESTL   $64, R15
+	JNZ     walkString
+	CMPB    -1(INPUT)(R14*1), $'"'
+	JNE     walkString
 
-nextStop:
-	TZCNTQ R13, CX
-	LEAQ   1(DI)(CX*1), R14
-	CMPB   -1(INPUT)(R14*1), $'"'
-	JNE    escape
+stringEnded:
 	TESTB  METHOD, METHOD
 	JZ     skipString
 	CMPB   METHOD, $const_readString
@@ -158,7 +185,21 @@ skipString:
 	MOVQ R14, I
 	JMP  transition
 
-escape:
+walkString:
+	LEAQ 1(I), DI
+
+nextStops:
+	STOPS_FROM(DI)
+	TESTQ R13, R13
+	JNZ   nextStop
+	ADDQ  $const_stopsReach, DI
+	JMP   nextStops
+
+nextStop:
+	TZCNTQ  R13, CX
+	LEAQ    1(DI)(CX*1), R14
+	CMPB    -1(INPUT)(R14*1), $'"'
+	JEQ     stringEnded
 	TESTB   METHOD, METHOD
 	JNZ     stopAtValue
 	CMPB    -1(INPUT)(R14*1), $'\\'
@@ -225,8 +266,7 @@ numberRead:
 	CMPB    (INPUT)(I*1), $'-'
 	CMOVQEQ CX, R13
 	STORE(R13, const_vectorInts)
-	MOVQ    DI, I
-	JMP     transition
+	END_NUMBER
 
 skipNumber:
 	CMPB (INPUT)(DI*1), $'.'
@@ -240,8 +280,13 @@ numberSkipped:
 	ORB     $0x20, CL
 	CMPB    CL, $'e'
 	JEQ     stopAtValue
-	MOVQ    DI, I
-	JMP     transition
+	END_NUMBER
+
+misjudged:
+	SUBQ DI, I
+	ADDQ I, member_toStop(AT)
+	MOVQ DI, I
+	JMP  transition
 
 timestamp:
 	VMOVDQU 1(INPUT)(I*1), X0
@@ -388,11 +433,31 @@ stopAfterValue:
 
 closed:
 	MOVQ member_in(AT), CX
-	CMPQ CX, root+8(FP)
-	JEQ  stopAtEnd
 	CMPB object_checked(CX), $0
 	JNE  stopAtEnd
+	CMPQ CX, root+8(FP)
+	JEQ  nextLine
 	MOVQ object_owner(CX), AT
+	JMP  transition
+
+nextLine:
+	MOVQ p+0(FP), DI
+	LEAQ 1(I), R13
+	CMPQ R13, Parser_linesEnd(DI)
+	JGE  stopAtEnd
+	CMPB (INPUT)(I*1), $'\n'
+	JNE  stopAtEnd
+	CMPB (INPUT)(R13*1), $'{'
+	JNE  stopAtEnd
+	CMPQ ROW, $(const_batchRows-1)
+	JGE  stopAtEnd
+	MOVQ R13, I
+	INCQ ROW
+	INCQ VISIT
+	MOVQ I, Parser_start(DI)
+	MOVQ VISIT, Parser_visits(DI)
+	FIND_NULL
+	LEAQ object_start(CX), AT
 	JMP  transition
 
 stopAtEnd:
