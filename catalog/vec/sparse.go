@@ -10,10 +10,13 @@ func (v *Vector) ExtendNull(n int) {
 		}
 	}
 	v.extendAlone(n)
-	for row := from; row < n; {
-		count := min(64-row&63, n-row)
-		v.nulls[row>>6] |= ^uint64(0) >> (64 - count) << (row & 63)
-		row += count
+	if from < n {
+		words := v.nulls[from>>6 : (n+63)>>6]
+		words[0] |= ^uint64(0) << (from & 63)
+		for i := 1; i < len(words); i++ {
+			words[i] = ^uint64(0)
+		}
+		words[len(words)-1] &= ^uint64(0) >> (-n & 63)
 	}
 	v.anyNull = true
 }
@@ -53,7 +56,7 @@ func (v *Vector) Truncate(n int) {
 	if tail := n & 63; tail != 0 {
 		v.nulls[n>>6] &= 1<<tail - 1
 	}
-	v.Extend(n)
+	v.extendAlone(n)
 	var union uint64
 	for _, word := range v.nulls {
 		union |= word

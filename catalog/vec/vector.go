@@ -124,8 +124,9 @@ func (v *Vector) Extend(n int) {
 // extendAlone is Extend without the fields of a struct.
 func (v *Vector) extendAlone(n int) {
 	v.length = n
-	for len(v.nulls)<<6 < n {
-		v.nulls = append(v.nulls, 0)
+	if had := len(v.nulls); had<<6 < n {
+		v.nulls = extend(v.nulls, (n+63)>>6)
+		clear(v.nulls[had:])
 	}
 	switch v.Layout {
 	case LayoutInt:

@@ -72,18 +72,19 @@ func (n *connective) absorb(truth *vec.Vector, rows []int32) []int32 {
 
 // choice is CASE or IF. It has one more value than conditions.
 type choice struct {
-	conditions, values []node
+	conditions []condition
+	values     []node
 
 	taken, rest []int32
 	out         *vec.Vector
 }
 
 func (c *compiler) choice(e *rex.Call) node {
-	n := &choice{conditions: []node{c.compile(e.Args[0])}, out: vec.New(e.Result)}
+	n := &choice{conditions: []condition{c.condition(e.Args[0])}, out: vec.New(e.Result)}
 	c.onFewerRows(func() {
 		for i := 1; i < len(e.Args); i++ {
 			if i%2 == 0 && i+1 < len(e.Args) {
-				n.conditions = append(n.conditions, c.compile(e.Args[i]))
+				n.conditions = append(n.conditions, c.condition(e.Args[i]))
 				continue
 			}
 			c.onFewerRows(func() { n.values = append(n.values, c.compileAs(e.Args[i], e.Result)) })
@@ -92,17 +93,19 @@ func (c *compiler) choice(e *rex.Call) node {
 	if len(n.values) == len(n.conditions) {
 		n.values = append(n.values, nullOf(e.Result))
 	}
-	return folded(n, e.Result, slices.Concat(n.conditions, n.values)...)
+	operands := slices.Clone(n.values)
+	for _, condition := range n.conditions {
+		operands = append(operands, condition.value)
+	}
+	return folded(n, e.Result, operands...)
 }
 
-func (n *choice) eval(in *input, rows []int32) (*vec.Vector, error) {
+func (n *choice) eval(in *input, rows []int32) (_ *vec.Vector, err error) {
 	n.out.Reset(in.length)
 	for i, condition := range n.conditions {
-		truth, err := condition.eval(in, rows)
-		if err != nil {
+		if n.taken, n.rest, err = condition.split(n.taken, n.rest, in, rows); err != nil {
 			return nil, err
 		}
-		n.taken, n.rest = partition(n.taken, n.rest, truth, rows)
 		if err := n.take(n.values[i], in, n.taken); err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ import (
 // Program is an optional condition and a list of projections, compiled. It belongs to one goroutine.
 type Program struct {
 	// conditions are the terms of an AND. Each sees only the rows that those before it kept.
-	conditions  []node
+	conditions  []condition
 	projections []node
 	// expressions are what the conditions, and then the projections, were compiled from.
 	expressions []rex.Expr
@@ -35,7 +35,7 @@ func Compile(condition rex.Expr, projections []rex.Expr, env *function.Env) (*Pr
 	c := newCompiler(withDefaults(env))
 	p := &Program{results: make([]*vec.Vector, len(projections)), expressions: slices.Concat(rex.Conjuncts(condition), projections)}
 	for _, term := range rex.Conjuncts(condition) {
-		p.conditions = append(p.conditions, c.compile(term))
+		p.conditions = append(p.conditions, c.condition(term))
 	}
 	for _, e := range projections {
 		p.projections = append(p.projections, c.compile(e))
@@ -78,11 +78,9 @@ func (p *Program) Run(columns []*vec.Vector, length int, rows []int32) (kept []i
 // run returns, with an error, the ordinal of the expression that has failed.
 func (p *Program) run(rows []int32) (kept []int32, failed int, err error) {
 	for i, condition := range p.conditions {
-		truth, err := condition.eval(&p.input, rows)
-		if err != nil {
+		if p.kept, err = condition.keep(p.kept, &p.input, rows); err != nil {
 			return nil, i, err
 		}
-		p.kept = whereTrue(p.kept, truth, rows)
 		rows = p.kept
 	}
 	for i, projection := range p.projections {

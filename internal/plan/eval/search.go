@@ -78,7 +78,7 @@ const fewRanges = 8
 func membership(ranges []rex.Range, layout vec.Layout) test {
 	switch {
 	case layout == vec.LayoutInt && len(ranges) <= fewRanges:
-		return inIntegerRanges(ranges)
+		return inSpans(integerSpans(ranges))
 	case layout == vec.LayoutInt:
 		set := newRangeSet(ranges, func(v vec.Value) int64 { return v.Int }, cmp.Compare[int64])
 		return eachValue(func(v *vec.Vector, row int) bool { return set.contains(v.Ints[row]) })
@@ -128,9 +128,13 @@ func fewTexts(ranges []rex.Range) (texts []string, ok bool) {
 	return texts, len(texts) <= fewRanges
 }
 
-// inIntegerRanges takes no branch that depends on a value.
-func inIntegerRanges(ranges []rex.Range) test {
-	var spans [][2]int64
+// span is the integers from low to low+width.
+type span struct{ low, width int64 }
+
+// bit is 1 for a value in the span, and else 0.
+func (s span) bit(value int64) int64 { return truthBit(uint64(value-s.low) <= uint64(s.width)) }
+
+func integerSpans(ranges []rex.Range) (spans []span) {
 	for _, r := range ranges {
 		low, high := int64(math.MinInt64), int64(math.MaxInt64)
 		if r.Lower.Kind == rex.Open && r.Lower.Value.Int == high || r.Upper.Kind == rex.Open && r.Upper.Value.Int == low {
@@ -143,14 +147,19 @@ func inIntegerRanges(ranges []rex.Range) test {
 			high = r.Upper.Value.Int - truthBit(r.Upper.Kind == rex.Open)
 		}
 		if low <= high {
-			spans = append(spans, [2]int64{low, high - low})
+			spans = append(spans, span{low, high - low})
 		}
 	}
+	return spans
+}
+
+// inSpans takes no branch that depends on a value.
+func inSpans(spans []span) test {
 	if len(spans) == 1 {
 		return func(out []int64, v *vec.Vector, rows []int32) {
-			values, low, width := v.Ints, spans[0][0], uint64(spans[0][1])
+			values, span := v.Ints, spans[0]
 			for _, row := range rows {
-				out[row] = truthBit(uint64(values[row]-low) <= width)
+				out[row] = span.bit(values[row])
 			}
 		}
 	}
@@ -158,7 +167,7 @@ func inIntegerRanges(ranges []rex.Range) test {
 		for _, row := range rows {
 			value, inside := v.Ints[row], int64(0)
 			for _, span := range spans {
-				inside |= truthBit(uint64(value-span[0]) <= uint64(span[1]))
+				inside |= span.bit(value)
 			}
 			out[row] = inside
 		}

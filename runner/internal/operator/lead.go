@@ -18,10 +18,13 @@ type Lead struct {
 // trustedInARow is the number of such rows after which a stream that has had no other is taken to be ahead as a whole.
 const trustedInARow = 100
 
+// IsTimely reports whether a time is not far ahead of the clock.
+func (l *Lead) IsTimely(time, now int64) bool { return l.Limit == 0 || time-l.Limit <= now }
+
 // Follows reports whether a watermark should move to a later time.
 func (l *Lead) Follows(time, watermark, now int64) bool {
-	if l.Limit == 0 || time-l.Limit <= max(now, watermark) {
-		l.inARow, l.timely = 0, l.timely || time-l.Limit <= now
+	if timely := l.IsTimely(time, now); timely || time-l.Limit <= watermark {
+		l.inARow, l.timely = 0, l.timely || timely
 		return true
 	}
 	if l.inARow++; l.inARow > trustedInARow && !l.timely && l.Restored() == NoWatermark {

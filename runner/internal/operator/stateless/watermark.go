@@ -2,6 +2,7 @@ package stateless
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/settings"
@@ -50,12 +51,10 @@ func (w *watermarkAssigner) Process(_ int, batch *vec.Batch) error {
 		return err
 	}
 	marks := w.result.Watermarks[:0]
-	times := results[0]
-	for _, row := range batch.Rows {
-		if time, _ := times.Timestamp(int(row)); time > w.current && !times.IsNull(int(row)) && w.ctx.Lead.Follows(time, w.current, w.ctx.Now()) {
-			if w.current = time; time-w.sent > w.interval {
-				w.sent, marks = time, append(marks, vec.Watermark{Before: row + 1, Time: time})
-			}
+	const rowsAtOnce = 32
+	for rows := range slices.Chunk(batch.Rows, rowsAtOnce) {
+		if !w.passQuietly(results[0], rows) {
+			marks = w.follow(marks, results[0], rows)
 		}
 	}
 	if ends(batch) {
@@ -68,6 +67,42 @@ func (w *watermarkAssigner) Process(_ int, batch *vec.Batch) error {
 	w.result = vec.Batch{Columns: batch.Columns, Kinds: batch.Kinds, Rows: batch.Rows, Watermarks: marks}
 	w.ctx.Out.Forward(&w.result)
 	return nil
+}
+
+// follow moves the watermark row by row, and appends those that are due.
+func (w *watermarkAssigner) follow(marks []vec.Watermark, times *vec.Vector, rows []int32) []vec.Watermark {
+	for _, row := range rows {
+		if time, _ := times.Timestamp(int(row)); time > w.current && !times.IsNull(int(row)) && w.ctx.Lead.Follows(time, w.current, w.ctx.Now()) {
+			if w.current = time; time-w.sent > w.interval {
+				w.sent, marks = time, append(marks, vec.Watermark{Before: row + 1, Time: time})
+			}
+		}
+	}
+	return marks
+}
+
+// passQuietly is follow without a branch for each row. It reports false, and does nothing, unless no row is stray and none makes a watermark due.
+func (w *watermarkAssigner) passQuietly(times *vec.Vector, rows []int32) bool {
+	if times.Layout != vec.LayoutInt || times.MayHaveNulls() {
+		return false
+	}
+	latest := latestOf(times.Ints, rows)
+	if latest <= w.current {
+		return true
+	}
+	if now := w.ctx.Now(); latest-w.sent > w.interval || !w.ctx.Lead.IsTimely(latest, now) || !w.ctx.Lead.Follows(latest, w.current, now) {
+		return false
+	}
+	w.current = latest
+	return true
+}
+
+func latestOf(times []int64, rows []int32) int64 {
+	latest := int64(math.MinInt64)
+	for _, row := range rows {
+		latest = max(latest, times[row])
+	}
+	return latest
 }
 
 func ends(batch *vec.Batch) bool {
