@@ -177,6 +177,12 @@ func Leading(src []byte, columns []*vec.Vector) []byte {
 	return src[:len(src)-len(SkipRow(src, columns))]
 }
 
+// DecodeBytes reads a string that is not NULL, without copying it.
+func DecodeBytes(src []byte) []byte {
+	length, src := decodeLength(src)
+	return src[:length]
+}
+
 func appendBytes(dst, value []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(value))+1), value...)
 }

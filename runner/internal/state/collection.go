@@ -193,7 +193,8 @@ func (c *collection) insert(key Key, after Entry, entryKey, value []byte) Entry 
 	c.sequence++
 	length := c.wordBytes + len(entryKey) + len(value)
 	slot := c.entries.reach(uint32(e), length)
-	*slot = entrySlot{sequence: c.sequence, owner: key, prev: after, keyLength: uint32(len(entryKey)), valueLength: uint32(len(value))}
+	slot.sequence, slot.owner, slot.prev, slot.next, slot.block = c.sequence, key, after, 0, 0
+	slot.keyLength, slot.valueLength = uint32(len(entryKey)), uint32(len(value))
 	if length > c.entries.room {
 		slot.block = c.arena.allocate(length)
 	}

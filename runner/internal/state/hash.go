@@ -21,10 +21,14 @@ var shortMasks = func() (masks [shortBytes + 1]short) {
 	return masks
 }()
 
+func wordsOf(bytes []byte) short {
+	return short{binary.LittleEndian.Uint64(bytes), binary.LittleEndian.Uint64(bytes[8:shortBytes])}
+}
+
 // padded is shortOf for a key that has room behind it.
 func padded(key []byte) short {
-	words, mask := key[:shortBytes], &shortMasks[len(key)]
-	return short{binary.LittleEndian.Uint64(words) & mask.first, binary.LittleEndian.Uint64(words[8:]) & mask.second}
+	words, mask := wordsOf(key[:shortBytes]), &shortMasks[len(key)]
+	return short{words.first & mask.first, words.second & mask.second}
 }
 
 // shortOf reads no further than a key that was just written, since a load that spans several stores waits for them.
@@ -40,17 +44,22 @@ func shortOf(key []byte) short {
 	return short{}
 }
 
-func (s short) hash(size int, scope uint64) uint32 {
+func (s short) folded() uint64 {
 	high, low := bits.Mul64(s.first^0xa0761d6478bd642f, s.second^0xe7037ed1a0b428db)
-	return mix(high^low+uint64(size), scope)
+	return high ^ low
 }
+
+func (s short) hash(size int, scope uint64) uint32 { return mix(s.folded()+uint64(size), scope) }
 
 // hashIn hashes a key within a scope, such as a namespace. Unlike a key group, it is never stored.
 func hashIn(key []byte, scope uint64) uint32 {
-	if len(key) > shortBytes {
-		return mix(xxhash.Sum64(key), scope)
+	switch n := len(key); {
+	case n <= shortBytes:
+		return shortOf(key).hash(n, scope)
+	case n <= 2*shortBytes:
+		return wordsOf(key[n-shortBytes:]).hash(n, scope^wordsOf(key).folded())
 	}
-	return shortOf(key).hash(len(key), scope)
+	return mix(xxhash.Sum64(key), scope)
 }
 
 // mix spreads a hash and a number over 32 bits.

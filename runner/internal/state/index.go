@@ -25,29 +25,39 @@ func (x *index) candidate(hash, position uint32) (id, next uint32) {
 	}
 }
 
-func (x *index) insert(hash, id uint32) {
+func (x *index) insert(hash, id uint32) { x.insertAt(hash, hash, id) }
+
+// insertAt is insert after a search, which has found all cells taken from the hash's own up to a position.
+func (x *index) insertAt(position, hash, id uint32) {
 	// A small table stays sparse, so that a probe seldom takes a second step.
 	const smallCells = 1 << 13
 	if x.count++; 8*x.count > 5*len(x.cells) || len(x.cells) < smallCells && 4*x.count > len(x.cells) {
-		old := x.cells
-		x.cells = allocateCells[uint64](x.pool, 2*len(old))
-		for _, cell := range old {
-			if cell != 0 {
-				x.place(cell)
-			}
-		}
-		deallocate(x.pool, old)
+		x.grow()
+		position = hash
 	}
-	x.place(uint64(hash)<<32 | uint64(id))
+	x.place(position, uint64(hash)<<32|uint64(id))
 }
 
-func (x *index) place(cell uint64) {
-	mask := x.mask()
-	position := uint32(cell>>32) & mask
-	for x.cells[position] != 0 {
-		position = (position + 1) & mask
+func (x *index) grow() {
+	old, taken := x.cells, 0
+	x.cells = allocateCells[uint64](x.pool, 2*len(old))
+	// The cells are packed first, since a branch on each would be wrong half the time.
+	for _, cell := range old {
+		old[taken] = cell
+		taken += int((cell | -cell) >> 63)
 	}
-	x.cells[position] = cell
+	for _, cell := range old[:taken] {
+		x.place(uint32(cell>>32), cell)
+	}
+	deallocate(x.pool, old)
+}
+
+func (x *index) place(position uint32, cell uint64) {
+	cells, mask := x.cells, x.mask()
+	for cells[position&mask] != 0 {
+		position++
+	}
+	cells[position&mask] = cell
 }
 
 // remove closes the gap by moving later cells back, so there are no tombstones to slow a probe.

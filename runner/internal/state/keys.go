@@ -121,7 +121,7 @@ func (k *Keys) hashEncoded(count int, namespaces []int64) {
 		}
 		k.hashes[i] = k.encoded.hash(i, uint64(namespace))
 	}
-	k.likely = k.index.prefetch(&k.store.lines, k.likely, k.hashes)
+	k.likely = k.index.likeliest(k.likely, k.hashes)
 	k.prefetchKeys(k.likely)
 }
 
@@ -170,34 +170,54 @@ func (k *Keys) find(encoded []byte, namespace int64, hash uint32) Key {
 	if k.store.disk != nil {
 		return k.fetch(encoded, namespace, hash)
 	}
-	return k.probe(encoded, namespace, hash)
+	key, _ := k.probe(encoded, namespace, hash)
+	return key
 }
 
-func (k *Keys) lookup(encoded []byte, namespace int64, hash uint32) Key {
-	if key := k.find(encoded, namespace, hash); key != 0 {
+func (k *Keys) lookup(encoded []byte, namespace int64, hash uint32) (key Key) {
+	position := hash
+	if k.store.disk != nil {
+		key = k.fetch(encoded, namespace, hash)
+	} else {
+		key, position = k.probe(encoded, namespace, hash)
+	}
+	if key != 0 {
 		return key
 	}
-	return k.add(encoded, namespace, hash)
+	return k.addAt(position, encoded, namespace, hash)
 }
 
-func (k *Keys) probe(encoded []byte, namespace int64, hash uint32) Key {
-	for id, next := k.index.candidate(hash, hash); id != 0; id, next = k.index.candidate(hash, next) {
+// probe returns a key, or else where the index has room for it.
+func (k *Keys) probe(encoded []byte, namespace int64, hash uint32) (_ Key, position uint32) {
+	id, next := k.index.candidate(hash, hash)
+	for ; id != 0; id, next = k.index.candidate(hash, next) {
 		if slot := k.slots.at(id); slot.namespace == namespace && string(k.bytesOf(slot)) == string(encoded) {
-			return Key(id)
+			break
 		}
 	}
-	return 0
+	return Key(id), next - 1
 }
 
 func (k *Keys) add(encoded []byte, namespace int64, hash uint32) Key {
+	return k.addAt(hash, encoded, namespace, hash)
+}
+
+func (k *Keys) addAt(position uint32, encoded []byte, namespace int64, hash uint32) Key {
 	id := k.ids.take()
+	// A composite literal would be built on the stack, and copying it from there waits for its stores.
 	slot := k.slots.reach(id)
-	*slot = keySlot{namespace: namespace, size: uint32(len(encoded)) + 1}
-	if len(encoded) > shortBytes {
-		binary.LittleEndian.PutUint32(slot.inline[:], uint32(k.long.allocate(len(encoded))))
+	slot.namespace, slot.size, slot.uses, slot.group = namespace, uint32(len(encoded))+1, 0, 0
+	var words short
+	if len(encoded) <= shortBytes {
+		words = shortOf(encoded)
+	} else {
+		long := k.long.allocate(len(encoded))
+		copy(k.long.bytes(long, len(encoded)), encoded)
+		words.first = uint64(long)
 	}
-	copy(k.bytesOf(slot), encoded)
-	k.index.insert(hash, id)
+	binary.LittleEndian.PutUint64(slot.inline[:], words.first)
+	binary.LittleEndian.PutUint64(slot.inline[8:], words.second)
+	k.index.insertAt(position, hash, id)
 	if !k.scratch {
 		k.maybeEmpty = append(k.maybeEmpty, Key(id))
 	}

@@ -2,21 +2,20 @@ package state
 
 import "unsafe"
 
-const lineBytes = 64
+const (
+	lineBytes = 64
+	// mostTouched is how many bytes of one thing are worth loading ahead.
+	mostTouched = 8 * lineBytes
+)
 
-// lines gathers addresses, and then reads them in a loop so short that the processor has many cache misses under way at once.
-type lines struct {
-	addresses []*byte
-	// sum is kept only so that the compiler does not drop the loads.
-	sum byte
-}
+// lines gathers addresses, and then touches them in a loop so short that the processor has many cache misses under way at once.
+type lines struct{ addresses []*byte }
 
 func (l *lines) add(address unsafe.Pointer) { l.addresses = append(l.addresses, (*byte)(address)) }
 
 // addAll adds the first lines of some bytes, which are at least one.
 func (l *lines) addAll(start unsafe.Pointer, size int) {
-	const mostLines = 8
-	size = min(size, mostLines*lineBytes)
+	size = min(size, mostTouched)
 	for at := 0; at < size-1; at += lineBytes {
 		l.add(unsafe.Add(start, at))
 	}
@@ -30,22 +29,12 @@ func (l *lines) addBytes(bytes []byte) {
 }
 
 func (l *lines) read() {
-	var sum byte
-	rest := l.addresses
-	for ; len(rest) >= 4; rest = rest[4:] {
-		sum += *rest[0] + *rest[1] + *rest[2] + *rest[3]
-	}
-	for _, address := range rest {
-		sum += *address
-	}
-	l.addresses, l.sum = l.addresses[:0], sum
+	touchAddresses(l.addresses)
+	l.addresses = l.addresses[:0]
 }
 
-// addItems adds those of a column that some ids have.
-func addItems[T any, ID ~uint32](l *lines, c *column[T], ids []ID) {
-	for _, id := range ids {
-		if c.covers(uint32(id)) {
-			l.add(unsafe.Pointer(c.at(uint32(id))))
-		}
-	}
+// touch starts to load the items that some ids have.
+func (c *column[T]) touch(ids []uint32) {
+	var item T
+	touchItems(unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(c.pages))), len(c.pages)), int(unsafe.Sizeof(item)), ids)
 }

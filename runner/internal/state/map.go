@@ -32,7 +32,8 @@ func entryHash(key Key, entryKey []byte) uint32 { return hashIn(entryKey, uint64
 
 // Get returns the entry with the given key, or 0.
 func (m *Map) Get(key Key, entryKey []byte) Entry {
-	return m.probe(key, entryKey, entryHash(key, entryKey))
+	e, _ := m.probe(key, entryKey, entryHash(key, entryKey))
+	return e
 }
 
 // Put returns the entry with the given key. Where there was none, it adds one with a copy of value;
@@ -45,13 +46,43 @@ func (m *Map) Put(key Key, entryKey, value []byte) (e Entry, added bool) {
 // The result is valid until the next PutAll.
 func (m *Map) PutAll(keys []Key, columns []*vec.Vector, rows []int32) []Entry {
 	m.PrefetchAll(keys, columns, rows)
-	m.resolved = sized(m.resolved, len(rows))
-	for i, key := range keys {
-		if m.resolved[i] = Entry(m.likely[i]); m.resolved[i] == 0 || !m.holds(m.resolved[i], key, m.encoded.At(i)) {
-			m.resolved[i], _ = m.PutPrefetched(key, i)
-		}
+	for _, i := range m.confirmLikely(keys) {
+		m.resolved[i], _ = m.PutPrefetched(keys[i], int(i))
 	}
 	return m.resolved
+}
+
+// confirmLikely resolves the rows in hand whose likeliest entries are theirs, and returns the positions of the others.
+// It takes no branch on an entry whose key is short.
+func (m *Map) confirmLikely(keys []Key) []uint32 {
+	m.resolved = sized(m.resolved, len(keys))
+	left, likely, resolved := 0, m.likely[:len(keys)], m.resolved
+	longest := min(m.entries.room-m.wordBytes, 8)
+	for i, id := range likely {
+		entryKey, differs := m.encoded.At(i), uint64(1)
+		if len(entryKey) <= longest {
+			slot := m.entries.at(id)
+			own := binary.LittleEndian.Uint64(slot.beside(m.wordBytes + 8)[m.wordBytes:])
+			differs = (own^binary.LittleEndian.Uint64(entryKey[:8]))&shortMasks[len(entryKey)].first |
+				uint64(uint32(slot.owner^keys[i])|(slot.keyLength^uint32(len(entryKey)))|slot.valueLength)
+		} else if id != 0 && m.holds(Entry(id), keys[i], entryKey) {
+			differs = 0
+		}
+		resolved[i], likely[left] = Entry(id), uint32(i)
+		left += int((differs | -differs) >> 63)
+	}
+	return likely[:left]
+}
+
+// SetBits sets bits in the first word of each entry, and leaves of them only those that were not set before.
+func (m *Map) SetBits(entries []Entry, bits []uint64) {
+	for i, e := range entries {
+		word := &asWords(m.contents(m.slot(e)), 1)[0]
+		fresh := bits[i] &^ uint64(*word)
+		if *word, bits[i] = *word|int64(fresh), fresh; m.watched && fresh != 0 {
+			m.noteWrite(e)
+		}
+	}
 }
 
 // PrefetchAll prepares for a PutPrefetched of each of the rows under the key beside it.
@@ -85,7 +116,7 @@ func (m *Map) Clear(key Key) {
 		for e := m.Last(key); e != 0 && len(m.doomed) < vec.BatchRows; e = m.Prev(e) {
 			m.doomed = append(m.doomed, entryHash(key, m.Key(e)))
 		}
-		m.likely = m.index.prefetch(&m.keys.store.lines, m.likely, m.doomed)
+		m.likely = m.index.likeliest(m.likely, m.doomed)
 		for range m.doomed {
 			m.Remove(m.Last(key))
 		}
@@ -94,21 +125,22 @@ func (m *Map) Clear(key Key) {
 }
 
 func (m *Map) put(key Key, entryKey, value []byte, hash uint32) (e Entry, added bool) {
-	if e = m.probe(key, entryKey, hash); e != 0 {
+	e, position := m.probe(key, entryKey, hash)
+	if e != 0 {
 		return e, false
 	}
 	e = m.insert(key, m.Last(key), entryKey, value)
-	m.index.insert(hash, uint32(e))
+	m.index.insertAt(position, hash, uint32(e))
 	return e, true
 }
 
-func (m *Map) probe(key Key, entryKey []byte, hash uint32) Entry {
-	for id, next := m.index.candidate(hash, hash); id != 0; id, next = m.index.candidate(hash, next) {
-		if e := Entry(id); m.holds(e, key, entryKey) {
-			return e
-		}
+// probe returns an entry, or else where the index has room for it.
+func (m *Map) probe(key Key, entryKey []byte, hash uint32) (_ Entry, position uint32) {
+	id, next := m.index.candidate(hash, hash)
+	for id != 0 && !m.holds(Entry(id), key, entryKey) {
+		id, next = m.index.candidate(hash, next)
 	}
-	return 0
+	return Entry(id), next - 1
 }
 
 func (m *Map) holds(e Entry, key Key, entryKey []byte) bool {

@@ -22,18 +22,24 @@ func (s *Store) RowsAtOnce() int {
 	return math.MaxInt32
 }
 
-// prefetch returns the likeliest id of each hash, which is 0 where that is probably absent.
-func (x *index) prefetch(l *lines, ids, hashes []uint32) []uint32 {
-	if cells, mask := x.cells, x.mask(); x.count >= cachedItems {
-		for _, hash := range hashes {
-			l.add(unsafe.Pointer(&cells[hash&mask]))
-			l.add(unsafe.Pointer(&cells[(hash+2)&mask]))
-		}
-		l.read()
+// nearCells is how many cells of an index likeliest looks at.
+const nearCells = 4
+
+// likeliest returns the likeliest id of each hash, which is 0 where that is probably absent. It takes no branch on a cell.
+func (x *index) likeliest(ids, hashes []uint32) []uint32 {
+	cells, mask := x.cells, x.mask()
+	if x.count >= cachedItems {
+		touchCells(cells, hashes)
 	}
 	ids = sized(ids, len(hashes))
 	for i, hash := range hashes {
-		ids[i], _ = x.candidate(hash, hash)
+		// A cell with the hash becomes its id, and any other stays larger.
+		near, sought := (*[nearCells]uint64)(cells[min(hash&mask, mask+1-nearCells):]), uint64(hash)<<32
+		least := min(near[0]^sought, near[1]^sought, near[2]^sought, near[3]^sought)
+		if least > math.MaxUint32 {
+			least = 0
+		}
+		ids[i] = uint32(least)
 	}
 	return ids
 }
@@ -43,17 +49,15 @@ func (k *Keys) prefetchKeys(ids []uint32) {
 	if k.index.count < cachedItems {
 		return
 	}
-	l := &k.store.lines
-	addItems(l, &k.slots, ids)
+	k.slots.touch(ids)
 	for _, value := range k.values {
-		value.addCells(l, ids)
+		value.touchCells(ids)
 	}
 	for _, c := range k.collections {
 		if c.kind != kindTimers {
-			addItems(l, &c.chains, ids)
+			c.chains.touch(ids)
 		}
 	}
-	l.read()
 }
 
 // prefetchStates prepares for the next step into each state of the keys.
@@ -85,15 +89,8 @@ func (k *Keys) prefetchValues(keys []Key) {
 	k.store.lines.read()
 }
 
-func (r *Record) addCells(l *lines, ids []uint32) {
-	for _, id := range ids {
-		if page := int(id >> pageShift); page < len(r.pages) {
-			l.addAll(unsafe.Pointer(&r.pages[page][int(id&(pageItems-1))*r.stride]), 8*r.stride)
-		}
-	}
-}
-
-func (v *Value) addCells(l *lines, ids []uint32) { addItems(l, &v.cells, ids) }
+func (r *Record) touchCells(ids []uint32) { touchItems(r.pages, 8*r.stride, ids) }
+func (v *Value) touchCells(ids []uint32)  { v.cells.touch(ids) }
 
 // prefetchSearches reads what searches have lately gone through: the last entries of each key, or the root of its
 // tree and, where that holds only a few, all of its entries.
@@ -182,12 +179,7 @@ func withoutZeros(ids []uint32) []uint32 {
 }
 
 func (c *collection) touchAll(entries []uint32) {
-	l, last := &c.keys.store.lines, slotBytes+c.entries.room-1
-	for _, e := range entries {
-		slot := unsafe.Pointer(c.entries.at(e))
-		l.addresses = append(l.addresses, (*byte)(slot), (*byte)(unsafe.Add(slot, last)))
-	}
-	l.read()
+	touchItems(c.entries.pages, slotBytes+c.entries.room, entries)
 }
 
 // prefetchFiring prepares for firing the next timers of the same time, from one on, and returns how many those are.
@@ -224,7 +216,7 @@ func (c *collection) prefetchContents(entries []uint32) {
 
 // prefetchEntries prepares for looking up the hashes in hand, and for adding those that are new under the keys beside them.
 func (m *Map) prefetchEntries(keys []Key) {
-	if m.likely = m.index.prefetch(&m.keys.store.lines, m.likely, m.hashes); m.index.count < cachedItems {
+	if m.likely = m.index.likeliest(m.likely, m.hashes); m.index.count < cachedItems {
 		return
 	}
 	for i, key := range keys {

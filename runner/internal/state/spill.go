@@ -52,7 +52,7 @@ func (k *Keys) diskHash(hash uint32) uint32 { return hash + uint32(k.number)*0x9
 
 // fetch is probe for a store that has a disk.
 func (k *Keys) fetch(encoded []byte, namespace int64, hash uint32) Key {
-	key := k.probe(encoded, namespace, hash)
+	key, _ := k.probe(encoded, namespace, hash)
 	if key != 0 {
 		*k.marks.reach(uint32(key)) |= recent
 		return key

@@ -1,10 +1,12 @@
 package state
 
+import "unsafe"
+
 // keyValue is a state that has at most one value for each key.
 type keyValue interface {
 	Clear(key Key)
 	reset()
-	addCells(l *lines, ids []uint32)
+	touchCells(ids []uint32)
 	size(keys int64) int64
 	describe() (kind string, spec Spec)
 	has(key Key) bool
@@ -18,7 +20,7 @@ type Record struct {
 	keys *Keys
 	spec Spec
 	// pages hold, for each key, a word that says whether it has a record, and then the record.
-	pages  [][]int64
+	pages  []unsafe.Pointer
 	stride int
 
 	// encoded is never nil, so that raw tells a record of no words from none.
@@ -32,52 +34,70 @@ func (k *Keys) Record(spec Spec) *Record {
 	return r
 }
 
-func (r *Record) cell(key Key) []int64 {
-	for int(key>>pageShift) >= len(r.pages) {
-		r.pages = append(r.pages, newPage[int64](&r.keys.store.heap, pageItems*r.stride))
-	}
-	start := int(key&(pageItems-1)) * r.stride
-	return r.pages[key>>pageShift][start : start+r.stride : start+r.stride]
+// cell returns a key's word and record, on a page that exists.
+func (r *Record) cell(key Key) *int64 {
+	return (*int64)(unsafe.Add(r.pages[key>>pageShift], int(key&(pageItems-1))*8*r.stride))
 }
+
+func (r *Record) has(key Key) bool { return int(key>>pageShift) < len(r.pages) && *r.cell(key) != 0 }
+
+func (r *Record) words(key Key) []int64 { return unsafe.Slice(r.cell(key), r.stride)[1:] }
 
 // Get returns a key's words for reading, or nil where it has none.
 func (r *Record) Get(key Key) []int64 {
-	if cell := r.cell(key); cell[0] != 0 {
-		return cell[1:]
+	if r.has(key) {
+		return r.words(key)
 	}
 	return nil
 }
 
 // Edit returns a key's words for writing. Where it had none, they are zeros and added is true.
 func (r *Record) Edit(key Key) (words []int64, added bool) {
-	cell := r.cell(key)
-	if added = cell[0] == 0; added {
-		clear(cell)
-		cell[0] = 1
-		r.keys.retain(key)
+	if added = !r.has(key); added {
+		r.add(key)
 	}
 	r.keys.Touch(key)
-	return cell[1:], added
+	return r.words(key), added
+}
+
+// EditAll is Edit for many keys. It puts the words of each into the memory of records.
+func (r *Record) EditAll(records [][]int64, keys []Key) [][]int64 {
+	records = sized(records, len(keys))
+	for i, key := range keys {
+		if !r.has(key) {
+			r.add(key)
+		}
+		r.keys.Touch(key)
+		records[i] = r.words(key)
+	}
+	return records
+}
+
+func (r *Record) add(key Key) {
+	for int(key>>pageShift) >= len(r.pages) {
+		r.pages = append(r.pages, unsafe.Pointer(&newPage[int64](&r.keys.store.heap, pageItems*r.stride)[0]))
+	}
+	clear(r.words(key))
+	*r.cell(key) = 1
+	r.keys.retain(key)
 }
 
 // Clear removes a key's record.
 func (r *Record) Clear(key Key) {
-	if cell := r.cell(key); cell[0] != 0 {
-		cell[0] = 0
+	if r.has(key) {
+		*r.cell(key) = 0
 		r.keys.release(key)
 		r.keys.Touch(key)
 	}
 }
 
 func (r *Record) reset() {
-	for key := Key(1); key <= Key(r.keys.ids.last); key++ {
-		r.cell(key)[0] = 0
+	for key := Key(1); key <= Key(r.keys.ids.last) && int(key>>pageShift) < len(r.pages); key++ {
+		*r.cell(key) = 0
 	}
 }
 
 func (r *Record) size(keys int64) int64 { return keys * 8 * int64(r.stride) }
-
-func (r *Record) has(key Key) bool { return r.Get(key) != nil }
 
 func (r *Record) describe() (string, Spec) { return "record", r.spec }
 

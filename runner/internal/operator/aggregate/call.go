@@ -65,21 +65,19 @@ func (c *call) markTaken(marks []uint64, bit uint64, rows []int32) {
 }
 
 // markSteps writes the sign of each of the rows that the call takes, and 0 for the others.
-func (c *call) markSteps(steps []int64, members []member, rows []int32) {
-	switch members, rows = members[:len(steps)], rows[:len(steps)]; {
+func (c *call) markSteps(steps, signs []int64, rows []int32) {
+	switch signs, rows = signs[:len(steps)], rows[:len(steps)]; {
 	case c.mayMeetNulls(rows):
 		for i, row := range rows {
-			steps[i] = members[i].sign * c.takes(int(row))
+			steps[i] = signs[i] * c.takes(int(row))
 		}
 	case c.filter != nil:
 		passes := c.filter.Ints
 		for i, row := range rows {
-			steps[i] = members[i].sign * passes[row]
+			steps[i] = signs[i] * passes[row]
 		}
 	default:
-		for i := range members {
-			steps[i] = members[i].sign
-		}
+		copy(steps, signs)
 	}
 }
 

@@ -27,6 +27,7 @@ type distinctSet struct {
 	fresh, gone []uint64
 	takenKeys   []state.Key
 	takenRows   []int32
+	takers      []uint64
 
 	// merged are some values of the group that is being merged, and mergedWords their words.
 	merged      [][]byte
@@ -89,22 +90,22 @@ func (s *distinctSet) updatePrepared(i int, key state.Key, record []int64, row i
 }
 
 // changesOf applies some of the prepared rows to the set alone, and returns the calls that gain and lose the value of each.
-func (s *distinctSet) changesOf(first int, members []member, rows []int32) (fresh, gone []uint64) {
+func (s *distinctSet) changesOf(first int, keys []state.Key, signs []int64, rows []int32) (fresh, gone []uint64) {
 	if s.gone = zeros(s.gone, len(rows)); !s.counted {
 		return s.fresh[first:], s.gone
 	}
 	s.markTakers(rows)
 	for i, takers := range s.fresh {
 		if takers != 0 {
-			entry, _ := s.values.PutPrefetched(members[i].key, first+i)
-			s.fresh[i], s.gone[i] = s.countAll(entry, takers, members[i].sign)
+			entry, _ := s.values.PutPrefetched(keys[i], first+i)
+			s.fresh[i], s.gone[i] = s.countAll(entry, takers, signs[i])
 		}
 	}
 	return s.fresh, s.gone
 }
 
 func zeros(room []uint64, count int) []uint64 {
-	room = slices.Grow(room[:0], count)[:count]
+	room = sized(room, count)
 	clear(room)
 	return room
 }
@@ -145,28 +146,29 @@ func (s *distinctSet) countAll(entry state.Entry, takers uint64, sign int64) (fr
 // markAll adds the values of many rows at once, and fills fresh.
 func (s *distinctSet) markAll(keys []state.Key, rows []int32) {
 	s.markTakers(rows)
-	takers := s.fresh
-	s.takenKeys, s.takenRows = s.takenKeys[:0], s.takenRows[:0]
-	for i, row := range rows {
-		if takers[i] != 0 {
-			s.takenKeys, s.takenRows = append(s.takenKeys, keys[i]), append(s.takenRows, row)
+	if !slices.Contains(s.fresh, 0) {
+		s.values.SetBits(s.values.PutAll(keys, s.calls[0].args, rows), s.fresh)
+		return
+	}
+	s.takenKeys, s.takenRows, s.takers = s.takenKeys[:0], s.takenRows[:0], s.takers[:0]
+	for i, takers := range s.fresh {
+		if takers != 0 {
+			s.takenKeys, s.takenRows, s.takers = append(s.takenKeys, keys[i]), append(s.takenRows, rows[i]), append(s.takers, takers)
 		}
 	}
-	entries := s.values.PutAll(s.takenKeys, s.calls[0].args, s.takenRows)
-	for i := range takers {
-		if takers[i] != 0 {
-			takers[i], entries = s.mark(entries[0], takers[i]), entries[1:]
+	s.values.SetBits(s.values.PutAll(s.takenKeys, s.calls[0].args, s.takenRows), s.takers)
+	for i, taken := 0, s.takers; len(taken) > 0; i++ {
+		if s.fresh[i] != 0 {
+			s.fresh[i], taken = taken[0], taken[1:]
 		}
 	}
 }
 
 // mark notes that some calls have seen a value, and returns those to which it is new.
 func (s *distinctSet) mark(entry state.Entry, takers uint64) uint64 {
-	fresh := takers &^ uint64(s.values.Words(entry)[0])
-	if fresh != 0 {
-		s.values.EditWords(entry)[0] |= int64(fresh)
-	}
-	return fresh
+	fresh := [1]uint64{takers}
+	s.values.SetBits([]state.Entry{entry}, fresh[:])
+	return fresh[0]
 }
 
 func (s *distinctSet) show(key state.Key, record []int64, fresh uint64, args []*vec.Vector, row int) {

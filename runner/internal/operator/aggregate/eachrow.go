@@ -5,7 +5,6 @@ import (
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
-	"github.com/fsqlc/fsqlc/runner/internal/operator"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
@@ -16,132 +15,177 @@ import (
 type groupAggregate struct {
 	*groups
 	alwaysChanges bool
-	// mostRows bounds a run. Where a result can have any size, it is a few, and runRows follows the sizes.
-	mostRows, runRows int
+	// showsBefore says that the results before a row are needed, where its group existed.
+	showsBefore bool
 
 	changes, results *vec.Batch
-	// origins has the input row of each position, and emitted the positions that go out.
+	// origins has the input row of each position, and emitted the positions that go out next.
 	origins, emitted []int32
+	// unbounded are the calls whose results can have any size, and large those results. They go a row at a time.
+	unbounded []*call
+	large     vec.Batch
 
-	// The run in hand, in which no group ends. It starts at the first of the prepared rows, and at a position of the output.
-	first, position int
-	rows            []int32
-	members         []member
-	// steps has, for one call, 1 for each row that it adds, -1 for each that it takes back, and 0 for the others.
-	steps []int64
+	run run
+	// steps has 1 for each row of the run that a call adds, -1 for each that it takes back, and 0 for the others.
+	steps [][]int64
 }
 
-// member is the group of a row.
-type member struct {
-	record []int64
-	sign   int64
-	key    state.Key
-	// showsBefore says that the results before the row are needed.
-	showsBefore, existed bool
+// run is some rows, in which no group ends, and their groups.
+type run struct {
+	// first is its place among the rows of the input.
+	first   int
+	rows    []int32
+	keys    []state.Key
+	records [][]int64
+	signs   []int64
+	existed []bool
 }
 
-func newGroupAggregate(g *groups) *groupAggregate {
-	changes := vec.NewBatch(nil)
+func newGroupAggregate(groups *groups) *groupAggregate {
+	g := &groupAggregate{groups: groups, alwaysChanges: groups.repeats || groups.table.countsRows(), changes: vec.NewBatch(nil)}
+	g.showsBefore, g.steps = g.updateBefore || !g.alwaysChanges, make([][]int64, len(g.table.calls))
 	for _, column := range g.out.Columns {
-		changes.Columns = append(changes.Columns, vec.New(column.Type))
+		g.changes.Columns = append(g.changes.Columns, vec.New(column.Type))
 	}
-	results, mostRows := &vec.Batch{Columns: changes.Columns[len(g.ordinals):]}, vec.BatchRows
-	if slices.ContainsFunc(results.Columns, func(column *vec.Vector) bool { return column.Layout >= vec.LayoutBytes }) {
-		mostRows = 8
+	g.results = &vec.Batch{Columns: g.changes.Columns[len(g.ordinals):]}
+	for _, c := range g.table.calls {
+		if g.isUnbounded(c) {
+			g.unbounded, g.large.Columns = append(g.unbounded, c), append(g.large.Columns, g.results.Columns[c.index])
+		}
 	}
-	return &groupAggregate{
-		groups: g, alwaysChanges: g.repeats || g.table.countsRows(), mostRows: mostRows, runRows: 1, changes: changes, results: results,
-	}
+	return g
+}
+
+func (g *groupAggregate) isUnbounded(c *call) bool {
+	return g.results.Columns[c.index].Layout >= vec.LayoutBytes
 }
 
 func (g *groupAggregate) Process(_ int, batch *vec.Batch) error {
 	g.table.Bind(batch.Columns)
 	keys := g.keys.Resolve(batch, g.ordinals)
 	g.table.Prepare(keys, batch.Rows)
-	for g.first = 0; g.first < len(keys); {
-		start := g.first
-		g.changes.Reset(2 * (len(keys) - start))
-		g.position, g.emitted = 0, g.emitted[:0]
-		for size := 0; g.first < len(keys) && size < vec.BatchBytes; {
-			end, before := min(g.first+g.runRows, len(keys)), size
-			if g.applyRun(batch, keys[:end]); g.first < end {
-				g.endGroup(keys[g.first])
-			}
-			size = g.results.DataSize()
-			g.runRows = min(operator.RowsWithin(g.runRows, size-before), g.mostRows)
+	g.begin(batch)
+	for next := 0; next < len(keys) && g.table.Err() == nil; next++ {
+		if g.gather(batch, keys, next); len(g.run.rows) > 0 {
+			g.applyRun()
 		}
-		if err := g.table.Err(); err != nil {
-			return err
+		if next += len(g.run.rows); next < len(keys) {
+			g.endGroup(keys[next], 2*next)
 		}
-		g.send(batch, batch.Rows[start:g.first])
 	}
-	return nil
+	g.send()
+	return g.table.Err()
 }
 
-// applyRun takes the rows up to one that retracts the last of its group.
-func (g *groupAggregate) applyRun(batch *vec.Batch, keys []state.Key) {
-	g.members = g.members[:0]
-	for i, key := range keys[g.first:] {
-		m := member{key: key, sign: 1}
-		if !batch.Kinds[batch.Rows[g.first+i]].Adds() {
-			if m.sign = -1; g.table.Rows(key) <= 1 {
+// begin readies the output, whose keys are those of the input's rows.
+func (g *groupAggregate) begin(batch *vec.Batch) {
+	g.changes.Reset(2 * len(batch.Rows))
+	origins := sized(g.origins, 2*len(batch.Rows))
+	for i, row := range batch.Rows {
+		origins[2*i], origins[2*i+1] = row, row
+	}
+	for i, ordinal := range g.ordinals {
+		g.changes.Columns[i].ViewRows(batch.Columns[ordinal], origins)
+	}
+	g.origins = origins
+}
+
+// gather makes a run of the rows from first up to one that retracts the last of its group, and counts them.
+func (g *groupAggregate) gather(batch *vec.Batch, keys []state.Key, first int) {
+	rows, keys, r := batch.Rows[first:], keys[first:], &g.run
+	records, signs, existed, n := sized(r.records, len(rows)), sized(r.signs, len(rows)), sized(r.existed, len(rows)), 0
+	for ; n < len(rows); n++ {
+		sign := int64(1)
+		if !batch.Kinds[rows[n]].Adds() {
+			if sign = -1; g.table.Rows(keys[n]) <= 1 {
 				break
 			}
 		}
-		m.record, _ = g.table.record.Edit(key)
-		m.existed = m.record[rowCount] != 0
-		m.showsBefore = m.existed && (g.updateBefore || !g.alwaysChanges)
-		m.record[rowCount] += m.sign
-		g.members = append(g.members, m)
+		record, _ := g.table.record.Edit(keys[n])
+		records[n], signs[n], existed[n] = record, sign, record[rowCount] != 0
+		record[rowCount] += sign
 	}
-	if len(g.members) == 0 {
-		return
-	}
-	g.rows, g.steps = batch.Rows[g.first:][:len(g.members)], slices.Grow(g.steps[:0], len(g.members))[:len(g.members)]
-	for _, c := range g.table.direct {
-		c.markSteps(g.steps, g.members, g.rows)
-		g.applyCall(c)
-	}
-	for _, set := range g.table.distinct {
-		fresh, gone := set.changesOf(g.first, g.members, g.rows)
-		for bit, c := range set.calls {
-			for i := range g.steps {
-				g.steps[i] = int64(fresh[i]>>(bit&63)&1) - int64(gone[i]>>(bit&63)&1)
-			}
-			g.applyCall(c)
-		}
-	}
-	g.announceRun()
+	r.first, r.rows, r.keys, r.records, r.signs, r.existed = first, rows[:n], keys[:n], records[:n], signs[:n], existed[:n]
 }
 
-func (g *groupAggregate) applyCall(c *call) {
-	out, members, steps := g.results.Columns[c.index], g.members, g.steps[:len(g.members)]
-	if c.kernel == nil {
-		counts, offset := out.Ints[g.position:], c.offset
-		for i := range members {
-			count, pair := &members[i].record[offset], counts[2*i:2*i+2]
-			pair[0], pair[1] = *count, *count+steps[i]
-			*count = pair[1]
-		}
-		return
+func (g *groupAggregate) applyRun() {
+	r := &g.run
+	for _, c := range g.table.direct {
+		steps := g.stepsOf(c)
+		c.markSteps(steps, r.signs, r.rows)
+		g.applyBounded(c, steps)
 	}
-	for i, row := range g.rows {
-		group, before := c.group(members[i].key, members[i].record), g.position+2*i
-		if members[i].showsBefore {
+	for _, set := range g.table.distinct {
+		fresh, gone := set.changesOf(r.first, r.keys, r.signs, r.rows)
+		for bit, c := range set.calls {
+			steps := g.stepsOf(c)
+			stepsFromBits(steps, fresh, gone, bit)
+			g.applyBounded(c, steps)
+		}
+	}
+	announced := 0
+	for i := 0; len(g.unbounded) > 0 && i < len(r.rows); i++ {
+		for _, c := range g.unbounded {
+			g.applyKernel(c, g.steps[c.index], i, i+1)
+		}
+		if g.large.DataSize() >= vec.BatchBytes {
+			g.announceRows(announced, i+1)
+			g.send()
+			announced = i + 1
+		}
+	}
+	g.announceRows(announced, len(r.rows))
+}
+
+func (g *groupAggregate) stepsOf(c *call) []int64 {
+	g.steps[c.index] = sized(g.steps[c.index], len(g.run.rows))
+	return g.steps[c.index]
+}
+
+func stepsFromBits(steps []int64, fresh, gone []uint64, bit int) {
+	fresh, gone = fresh[:len(steps)], gone[:len(steps)]
+	for i := range steps {
+		steps[i] = int64(fresh[i]>>(bit&63)&1) - int64(gone[i]>>(bit&63)&1)
+	}
+}
+
+func (g *groupAggregate) applyBounded(c *call, steps []int64) {
+	if c.kernel == nil {
+		applyCount(g.results.Columns[c.index].Ints[2*g.run.first:], g.run.records, c.offset, steps)
+	} else if !g.isUnbounded(c) {
+		g.applyKernel(c, steps, 0, len(steps))
+	}
+}
+
+func applyCount(counts []int64, records [][]int64, offset int, steps []int64) {
+	steps = steps[:len(records)]
+	for i, record := range records {
+		before := record[offset]
+		after, pair := before+steps[i], counts[2*i:2*i+2:2*i+2]
+		record[offset], pair[0], pair[1] = after, before, after
+	}
+}
+
+// applyKernel takes the rows of the run from start up to end.
+func (g *groupAggregate) applyKernel(c *call, steps []int64, start, end int) {
+	r, out := &g.run, g.results.Columns[c.index]
+	for i := start; i < end; i++ {
+		group, before := c.group(r.keys[i], r.records[i]), 2*(r.first+i)
+		if g.showsBefore && r.existed[i] {
 			c.kernel.Result(group, out, before)
 		}
 		if steps[i] != 0 {
-			c.kernel.Update(group, c.args, int(row), steps[i])
+			c.kernel.Update(group, c.args, int(r.rows[i]), steps[i])
 		}
 		c.kernel.Result(group, out, before+1)
 	}
 }
 
-func (g *groupAggregate) announceRun() {
-	kinds, emitted, before := g.changes.Kinds, g.emitted, int32(g.position)
-	for i := range g.members {
+func (g *groupAggregate) announceRows(start, end int) {
+	kinds, emitted, before := g.changes.Kinds, g.emitted, int32(2*(g.run.first+start))
+	for _, existed := range g.run.existed[start:end] {
 		switch {
-		case !g.members[i].existed:
+		case !existed:
 			emitted = append(emitted, before+1)
 		case !g.alwaysChanges && g.isUnchanged(int(before)):
 		case g.updateBefore:
@@ -151,7 +195,7 @@ func (g *groupAggregate) announceRun() {
 		}
 		before += 2
 	}
-	g.emitted, g.position, g.first = emitted, int(before), g.first+len(g.members)
+	g.emitted = emitted
 }
 
 func (g *groupAggregate) isUnchanged(before int) bool {
@@ -168,28 +212,26 @@ func (g *groupAggregate) isUnchanged(before int) bool {
 }
 
 // endGroup takes a retraction that leaves no row. With no group, that is of a row whose state has expired.
-func (g *groupAggregate) endGroup(key state.Key) {
-	if g.table.Rows(key) > 0 {
-		g.table.Results(key, g.results.Columns, g.position)
-		g.changes.Kinds[g.position], g.emitted = types.Delete, append(g.emitted, int32(g.position))
-		g.table.Clear(key)
-	}
-	g.position, g.first = g.position+2, g.first+1
-}
-
-// send adds the keys, which are those of the input's rows.
-func (g *groupAggregate) send(batch *vec.Batch, rows []int32) {
-	if len(g.emitted) == 0 {
+func (g *groupAggregate) endGroup(key state.Key, position int) {
+	if g.table.Rows(key) <= 0 {
 		return
 	}
-	g.changes.Truncate(2 * len(rows))
-	g.origins = g.origins[:0]
-	for _, row := range rows {
-		g.origins = append(g.origins, row, row)
+	g.table.Results(key, g.results.Columns, position)
+	g.changes.Kinds[position], g.emitted = types.Delete, append(g.emitted, int32(position))
+	if g.table.Clear(key); g.large.DataSize() >= vec.BatchBytes {
+		g.send()
 	}
-	for i, ordinal := range g.ordinals {
-		g.changes.Columns[i].ViewRows(batch.Columns[ordinal], g.origins)
-	}
-	g.changes.Rows = g.emitted
-	g.out.Forward(g.changes)
 }
+
+// send also frees the large results so far.
+func (g *groupAggregate) send() {
+	if g.changes.Rows = g.emitted; len(g.emitted) > 0 && g.table.Err() == nil {
+		g.out.Forward(g.changes)
+	}
+	for _, column := range g.large.Columns {
+		column.Reset(g.changes.Len())
+	}
+	g.emitted = g.emitted[:0]
+}
+
+func sized[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }

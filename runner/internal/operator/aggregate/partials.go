@@ -59,11 +59,9 @@ func (p *Partials) SeldomRevisits() bool {
 
 // addByCall adds all rows to one call and then to the next, which lets a kernel take them in one loop.
 func (p *Partials) addByCall(keys []state.Key, rows []int32) {
-	p.records = p.records[:0]
-	for _, key := range keys {
-		words, _ := p.Table.record.Edit(key)
+	p.records = p.Table.record.EditAll(p.records, keys)
+	for _, words := range p.records {
 		words[rowCount]++
-		p.records = append(p.records, words)
 	}
 	for _, c := range p.Table.direct {
 		if kernel, ok := c.kernel.(function.BatchAggregator); ok && c.filter == nil && !c.args[0].MayHaveNulls() {

@@ -60,6 +60,13 @@ type extremePick struct {
 }
 
 func (p *extremePick) Update(group function.Group, args []*vec.Vector, row int, sign int64) {
+	// Most strings lose, and need no sort key for that.
+	if length := group.Words[p.word]; length != 0 && args[0].Layout == vec.LayoutBytes {
+		order := bytes.Compare(args[0].Bytes(row), state.DecodeBytes(p.best.Get(keyOf(group))[length:]))
+		if order == 0 || order < 0 == p.greatest {
+			return
+		}
+	}
 	p.encoded = state.AppendSortValue(p.encoded[:0], args[0], row, p.greatest, false)
 	if sign > 0 && p.improves(keyOf(group), group.Words[p.word], p.encoded) {
 		group.Words[p.word] = int64(len(p.encoded))

@@ -58,9 +58,10 @@ func (j *windowed) close(key state.Key) error {
 		}
 	}
 	for lefts.Len(key) > 0 {
-		j.lefts.Reset(0)
-		for e := lefts.First(key); e != 0 && j.lefts.Len() < vec.BatchRows; e = lefts.First(key) {
-			state.DecodeRow(lefts.Value(e), j.lefts.Columns, j.lefts.Grow(types.Insert))
+		j.lefts.Reset(min(lefts.Len(key), vec.BatchRows))
+		for row := range j.lefts.Len() {
+			e := lefts.First(key)
+			state.DecodeRow(lefts.Value(e), j.lefts.Columns, row)
 			lefts.Remove(e)
 		}
 		if err := j.each(left, j.lefts, candidates, j.emit); err != nil {

@@ -28,20 +28,20 @@ func newGrid(w relplan.Window) grid {
 }
 
 // floor returns the latest time that is no later than t, and is a multiple of unit past the offset.
-func (g grid) floor(t, unit int64) int64 { return t - datetime.FloorMod(t-g.offset, unit) }
+func (g *grid) floor(t, unit int64) int64 { return t - datetime.FloorMod(t-g.offset, unit) }
 
-func (g grid) sliceEnd(t int64) int64 { return g.floor(t, g.slice) + g.slice }
+func (g *grid) sliceEnd(t int64) int64 { return g.floor(t, g.slice) + g.slice }
 
 // ends returns the ends of the first and last window that hold a time. Between the windows of a HOP
 // that slides by more than its size, first is after last.
-func (g grid) ends(t int64) (first, last int64) {
+func (g *grid) ends(t int64) (first, last int64) {
 	if g.cumulates {
 		return g.floor(t, g.step) + g.step, g.floor(t, g.size) + g.size
 	}
 	return g.floor(t-g.size, g.step) + g.step + g.size, g.floor(t, g.step) + g.size
 }
 
-func (g grid) start(end int64) int64 {
+func (g *grid) start(end int64) int64 {
 	if g.cumulates {
 		return g.floor(end-1, g.size)
 	}

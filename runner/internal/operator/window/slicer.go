@@ -6,6 +6,7 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/execnode"
 	"github.com/fsqlc/fsqlc/runner/internal/operator"
+	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
 // slicer finds the slice of each row, and drops the rows whose windows have all closed.
@@ -52,7 +53,9 @@ func (s *slicer) firstOpen(sliceEnd int64) int64 {
 // cut returns the rows that count, and the ends of their slices. Both are valid until the next cut.
 func (s *slicer) cut(batch *vec.Batch) (rows []int32, sliceEnds []int64, err error) {
 	rows, sliceEnds = s.rows[:0], s.sliceEnds[:0]
-	for _, row := range batch.Rows {
+	times := s.plainTimes(batch)
+	for rest := batch.Rows; len(rest) > 0; rest = rest[1:] {
+		row := rest[0]
 		end, ok := s.sliceOf(batch, int(row))
 		if !ok {
 			return nil, nil, errNoTime
@@ -66,11 +69,33 @@ func (s *slicer) cut(batch *vec.Batch) (rows []int32, sliceEnds []int64, err err
 		case s.passed(s.lastDue):
 			s.ctx.Late(0, batch, int(row))
 		default:
-			rows, sliceEnds = append(rows, row), append(sliceEnds, end)
+			alike := rest[:1+countWithin(times, rest[1:], end-s.slice, s.slice)]
+			rows, rest = append(rows, alike...), rest[len(alike)-1:]
+			for range alike {
+				sliceEnds = append(sliceEnds, end)
+			}
 		}
 	}
 	s.rows, s.sliceEnds = rows, sliceEnds
 	return rows, sliceEnds, nil
+}
+
+// plainTimes returns the times of a batch's rows where those are held as they are, and else nil.
+func (s *slicer) plainTimes(batch *vec.Batch) []int64 {
+	if s.strategy != execnode.ByTimeAttribute || s.domain != state.EventTime || s.zone != nil || batch.Columns[s.column].HasNullIn(batch.Rows) {
+		return nil
+	}
+	return batch.Columns[s.column].Ints
+}
+
+// countWithin returns how many of the first rows have times in a stretch.
+func countWithin(times []int64, rows []int32, start, length int64) int {
+	for i, row := range rows {
+		if int(row) >= len(times) || uint64(times[row]-start) >= uint64(length) {
+			return i
+		}
+	}
+	return len(rows)
 }
 
 func (s *slicer) sliceOf(batch *vec.Batch, row int) (int64, bool) {
