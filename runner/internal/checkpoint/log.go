@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -166,14 +165,14 @@ func (l *Log) Append(subtasks []*state.Changes) ([]Run, error) {
 }
 
 // runBuffers are far larger than most runs.
-var runBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 4*blockBytes) }}
+var runBuffers = sync.Pool{New: func() any { return new([2 * writeBytes]byte) }}
 
 func (l *Log) writeRun(fill func(*runWriter) error) (Run, error) {
 	run := Run{File: l.newName(), Salt: rand.Uint32()}
 	err := l.folder.files.Put(l.folder.runPath(run), vfs.Private, func(out io.Writer) error {
-		w := &runWriter{out: runBuffers.Get().(*bufio.Writer), run: &run}
-		defer runBuffers.Put(w.out)
-		w.out.Reset(out)
+		buffer := runBuffers.Get().(*[2 * writeBytes]byte)
+		defer runBuffers.Put(buffer)
+		w := &runWriter{out: out, run: &run, buffer: buffer[:0]}
 		if err := fill(w); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -24,7 +23,8 @@ type Run struct {
 }
 
 const (
-	blockBytes  = 64 << 10
+	blockBytes  = 48 << 10
+	writeBytes  = 4 * blockBytes
 	headerBytes = 8
 	// The last block of a run is its index: where each key group starts, and where the last ends.
 	indexBytes = 8 * (state.KeyGroups + 1)
@@ -36,57 +36,73 @@ func blockChecksum(salt uint32, offset int64, payload []byte) uint32 {
 
 // runWriter takes records in the order of their keys. A block holds records of one key group.
 type runWriter struct {
-	out   *bufio.Writer
-	run   *Run
-	block []byte
-	index []byte
+	out io.Writer
+	run *Run
+	// buffer has whole blocks that are not yet written and, from start on, the one in hand.
+	buffer []byte
+	start  int
+	index  []byte
+	// err is the first, which finish returns.
+	err error
 }
 
-// add takes a nil value for a removal. An error stays in the buffered writer until finish.
+// add takes a nil value for a removal.
 func (w *runWriter) add(key, value []byte) {
-	w.startGroup(int(key[0]))
-	size := uint64(len(value)) + 1
-	if value == nil {
-		size = 0
-	}
-	w.block = binary.AppendUvarint(binary.AppendUvarint(w.block, uint64(len(key))), size)
-	w.block = append(append(w.block, key...), value...)
+	w.makeRoom(int(key[0]))
+	w.buffer = state.AppendRecord(w.buffer, key, value)
 	w.run.Records++
-	if len(w.block) >= blockBytes {
-		w.endBlock()
-	}
 }
 
 func (w *runWriter) addChanges(changes *state.Changes) {
-	for key, value := range changes.Sorted() {
-		w.add(key, value)
+	for records, count := range changes.Sorted() {
+		key, _, _ := state.DecodeRecord(records)
+		w.makeRoom(int(key[0]))
+		w.buffer = append(w.buffer, records...)
+		w.run.Records += int64(count)
 	}
 	w.run.Replaced += changes.Replaced
 }
 
-func (w *runWriter) startGroup(group int) {
+// makeRoom leaves a block in hand that is of a key group, and not full.
+func (w *runWriter) makeRoom(group int) {
 	for len(w.index) <= 8*group {
 		w.endBlock()
 		w.index = binary.LittleEndian.AppendUint64(w.index, uint64(w.run.Bytes))
 	}
+	if len(w.buffer)-w.start >= blockBytes {
+		w.endBlock()
+	}
+	if len(w.buffer) == w.start {
+		w.buffer = append(w.buffer, make([]byte, headerBytes)...)
+	}
 }
 
 func (w *runWriter) endBlock() {
-	if len(w.block) == 0 {
+	block := w.buffer[w.start:]
+	if len(block) == 0 {
 		return
 	}
-	header := binary.LittleEndian.AppendUint32(w.out.AvailableBuffer(), uint32(len(w.block)))
-	_, _ = w.out.Write(binary.LittleEndian.AppendUint32(header, blockChecksum(w.run.Salt, w.run.Bytes, w.block)))
-	_, _ = w.out.Write(w.block)
-	w.run.Bytes += headerBytes + int64(len(w.block))
-	w.block = w.block[:0]
+	binary.LittleEndian.PutUint32(block, uint32(len(block)-headerBytes))
+	binary.LittleEndian.PutUint32(block[4:], blockChecksum(w.run.Salt, w.run.Bytes, block[headerBytes:]))
+	w.run.Bytes += int64(len(block))
+	if w.start = len(w.buffer); w.start >= writeBytes {
+		w.flush()
+	}
+}
+
+func (w *runWriter) flush() {
+	if w.err == nil && len(w.buffer) > 0 {
+		_, w.err = w.out.Write(w.buffer)
+	}
+	w.buffer, w.start = w.buffer[:0], 0
 }
 
 func (w *runWriter) finish() error {
-	w.startGroup(state.KeyGroups)
-	w.block = w.index
+	w.makeRoom(state.KeyGroups)
+	w.buffer = append(w.buffer, w.index...)
 	w.endBlock()
-	return w.out.Flush()
+	w.flush()
+	return w.err
 }
 
 // runReader reads the records of some key groups of a run.
@@ -164,11 +180,6 @@ func (r *runReader) next() (bool, error) {
 			return false, err
 		}
 	}
-	keyLength, a := binary.Uvarint(r.rest)
-	size, b := binary.Uvarint(r.rest[a:])
-	r.key, r.value, r.rest = r.rest[a+b:][:keyLength], nil, r.rest[a+b:][keyLength:]
-	if size > 0 {
-		r.value, r.rest = r.rest[:size-1], r.rest[size-1:]
-	}
+	r.key, r.value, r.rest = state.DecodeRecord(r.rest)
 	return true, nil
 }

@@ -43,7 +43,7 @@ type collection struct {
 	sequence uint64
 	expiry   expiry
 	watched  bool
-	marks    marks
+	tracker
 	// appends counts the entries added at an end since the last prefetch.
 	appends int
 	// lookup finds entries by their keys. A List has none.
@@ -66,7 +66,7 @@ func (c *collection) declare(keys *Keys, spec Spec, kind collectionKind, lookup 
 	}
 	pool := &keys.store.pool
 	c.entries.pool, c.arena.pool, c.expiry.pool, c.expiry.ages.pool = pool, pool, pool, pool
-	c.chains.pool, c.marks.pool = &keys.store.heap, &keys.store.heap
+	c.chains.pool = &keys.store.heap
 	keys.collections = append(keys.collections, c)
 }
 
@@ -239,8 +239,8 @@ func (c *collection) insert(key Key, after Entry, entryKey, value []byte) Entry 
 }
 
 func (c *collection) remove(e Entry) {
-	if c.watched && c.marks.forget(uint32(e))&journaled != 0 {
-		c.journalRemoval(e)
+	if c.watched && c.forget(uint32(e)) {
+		c.journalRemoval(c.slot(e))
 	}
 	if c.lookup != nil {
 		c.lookup.unlink(e)
@@ -278,8 +278,8 @@ func (c *collection) wrote(e Entry) {
 
 func (c *collection) noteWrite(e Entry) {
 	c.expiry.wrote(uint32(e), c.keys.store.now)
-	if c.keys.store.journal != nil {
-		c.marks.set(uint32(e), dirty)
+	if !c.dirty.has(uint32(e)) && c.keys.store.journal != nil {
+		c.dirty.add(uint32(e))
 	}
 	if c.kind != kindTimers {
 		c.keys.Touch(c.slot(e).owner)

@@ -100,11 +100,12 @@ func (k *Keys) evict(key Key, flags *mark) {
 	}
 	for _, c := range k.collections {
 		for e := c.Last(key); e != 0; e = c.Last(key) {
-			c.marks.forget(uint32(e))
+			c.forget(uint32(e))
 			c.remove(e)
 		}
 	}
-	k.watched, *flags = true, *flags&listed
+	k.forget(uint32(key))
+	k.watched, *flags = true, 0
 }
 
 func (k *Keys) firstExpiry(key Key) int64 {
@@ -129,9 +130,10 @@ func (k *Keys) appendContents(dst []byte, key Key) []byte {
 	}
 	for _, c := range k.collections {
 		for e := c.First(key); e != 0; e = c.Next(e) {
-			record = appendSequence(append(record[:0], c.number), c.slot(e).sequence)
+			slot := c.slot(e)
+			record = c.appendEntryName(record[:0], slot)
 			dst = appendOptional(dst, record)
-			record = c.appendEntry(record[:0], e)
+			record = append(c.appendEntryFront(record[:0], e, slot), c.contents(slot)...)
 			dst = appendOptional(dst, record)
 		}
 	}

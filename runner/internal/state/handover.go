@@ -45,12 +45,12 @@ func (s *Store) Eject() error {
 		for key := range keys.inMemory() {
 			for _, c := range keys.collections {
 				for e := range c.All(key) {
-					c.marks.forget(uint32(e))
+					c.forget(uint32(e))
 					c.remove(e)
 				}
 			}
 			keys.Clear(key)
-			keys.marks.forget(uint32(key))
+			keys.forget(uint32(key))
 		}
 	}
 	s.restoring.address = s.restoring.address[:0]

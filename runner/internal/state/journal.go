@@ -16,6 +16,8 @@ type Journal struct {
 	pending *Changes
 	// limit is the size at which pending is next compared with the store's.
 	limit int64
+	// front is where the key of a record is put together.
+	front []byte
 }
 
 var errForeignKey = errors.New("an operator keeps state under a key by which its input is not partitioned, " +
@@ -24,12 +26,11 @@ var errForeignKey = errors.New("an operator keeps state under a key by which its
 // KeepJournal has the store note its changes. It is called once all states are declared, and before Restore.
 func (s *Store) KeepJournal(journal Journal) {
 	s.journal, journal.pending = &journal, &Changes{spare: newSpare()}
-	s.watchAll(dirty)
+	s.watchAll()
 }
 
-// watchAll has every write to a key leave the given marks too.
-func (s *Store) watchAll(onWrite mark) {
-	s.onWrite |= onWrite
+// watchAll has every write noted.
+func (s *Store) watchAll() {
 	for _, keys := range s.tables {
 		keys.watched = true
 		for _, c := range keys.collections {
@@ -50,82 +51,39 @@ func (s *Store) TakeChanges() *Changes {
 	return changes
 }
 
-// journalDirty copies every dirty key and entry into the pending changes. Where they are many, it takes one key group
-// after another and spills each. So they make one run, take little memory, and are sorted while they are in the cache.
+// journalDirty copies every dirty key and entry into the pending changes, or spills them where they are many.
 func (s *Store) journalDirty() {
 	const bytesPerRecord, piecesPerLimit = 64, 8
-	var lists []dirtyList
-	var count int64
+	count := 0
 	for _, keys := range s.tables {
-		lists = append(lists, dirtyList{of: keys, ids: keys.marks.takeDirty()})
+		count += keys.dirty.count()
 		for _, c := range keys.collections {
-			lists = append(lists, dirtyList{of: c, ids: c.marks.takeDirty()})
+			count += c.dirty.count()
 		}
 	}
-	for _, list := range lists {
-		count += int64(len(list.ids))
+	if piece := min(s.spillLimit(), leastSpill) / piecesPerLimit; s.journal.Spill != nil && int64(count)*bytesPerRecord >= 2*piece {
+		s.journalInOrder(piece)
+	} else {
+		s.journalAsFound()
 	}
-	j, piece := s.journal, min(s.spillLimit(), leastSpill)/piecesPerLimit
-	if j.Spill == nil || count*bytesPerRecord < 2*piece {
-		for _, list := range lists {
-			list.journal(list.ids)
-		}
-		return
-	}
-	if j.pending.Len() > 0 {
-		j.spill(false)
-	}
-	for i := range lists {
-		lists[i].orderByGroup()
-	}
-	for group := range KeyGroups {
-		if j.pending.size() >= piece {
-			j.spill(true)
-		}
-		for _, list := range lists {
-			list.journal(list.ids[list.starts[group]:list.starts[group+1]])
+	for _, keys := range s.tables {
+		keys.dirty.clear()
+		for _, c := range keys.collections {
+			c.dirty.clear()
 		}
 	}
-	j.spill(false)
 }
 
-// dirtyList is the keys of a table, or the entries of a collection, that have changed.
-type dirtyList struct {
-	of interface {
-		groupOf(id uint32) byte
-		prefetchWhole(ids []uint32)
-		journal(id uint32)
-	}
-	ids []uint32
-	// starts has where the ids of each key group do, once they are in that order.
-	starts *[KeyGroups + 1]int
-}
-
-func (l *dirtyList) orderByGroup() {
-	groups, ordered := make([]byte, len(l.ids)), make([]uint32, len(l.ids))
-	l.starts = new([KeyGroups + 1]int)
-	for i, id := range l.ids {
-		groups[i] = l.of.groupOf(id)
-	}
-	for _, group := range groups {
-		l.starts[group]++
-	}
-	for group := range KeyGroups {
-		l.starts[group+1] += l.starts[group]
-	}
-	for i, group := range slices.Backward(groups) {
-		l.starts[group]--
-		ordered[l.starts[group]] = l.ids[i]
-	}
-	l.ids = ordered
-}
-
-func (l *dirtyList) journal(ids []uint32) {
-	const atOnce = 32
-	for some := range slices.Chunk(ids, atOnce) {
-		l.of.prefetchWhole(some)
-		for _, id := range some {
-			l.of.journal(id)
+func (s *Store) journalAsFound() {
+	for _, keys := range s.tables {
+		for id := range keys.dirty.all() {
+			keys.journalHead(s.pendingChanges(), keys.addressOf(Key(id)), Key(id))
+		}
+		for _, c := range keys.collections {
+			s.journal.pending.Replaced += int64(c.journaled.addAll(&c.dirty))
+			for id := range c.dirty.all() {
+				c.journalEntry(s.pendingChanges(), keys.addressOf(c.entries.at(id).owner), Entry(id))
+			}
 		}
 	}
 }
@@ -158,36 +116,26 @@ func (j *Journal) spill(continues bool) {
 	changes.Continues = continues
 	check(j.Spill(changes))
 	j.pending = changes.successor(changes.Epoch)
+	j.pending.ordered = continues
 }
 
-// headState is the state number of the record that holds a key's age, Records and Values.
-const headState = 0
-
-// appendAddress writes the part of a record's key that names a Key.
-func (k *Keys) appendAddress(dst, encoded []byte, namespace int64) []byte {
-	return k.appendAddressIn(dst, byte(KeyGroup(encoded)), encoded, namespace)
-}
-
-func (k *Keys) appendAddressIn(dst []byte, group byte, encoded []byte, namespace int64) []byte {
-	if encoded == nil {
-		encoded = []byte{}
-	}
-	return AppendInt(appendOptional(append(dst, group, k.number), encoded), namespace)
-}
-
-func decodeAddress(src []byte) (table byte, encoded []byte, namespace int64, rest []byte) {
-	encoded, rest = decodeOptional(src[2:])
-	namespace, rest = DecodeInt(rest)
-	return src[1], encoded, namespace, rest
-}
-
-func (k *Keys) appendRecordKey(changes *Changes, key Key, state byte) []byte {
+func (k *Keys) appendAddressOf(dst []byte, key Key) []byte {
 	slot := k.slots.at(uint32(key))
-	return append(k.appendAddressIn(changes.room(), k.groupOf(uint32(key)), k.bytesOf(slot), slot.namespace), state)
+	return k.appendAddressIn(dst, k.groupOf(key), k.bytesOf(slot), slot.namespace)
 }
 
-func (k *Keys) groupOf(id uint32) byte {
-	slot := k.slots.at(id)
+// roomAfterAddress is enough for the name of an entry and the front of its value.
+const roomAfterAddress = 32
+
+// addressOf returns bytes that are valid until the next record is put together.
+func (k *Keys) addressOf(key Key) []byte {
+	j := k.store.journal
+	j.front = slices.Grow(k.appendAddressOf(j.front[:0], key), roomAfterAddress)
+	return j.front
+}
+
+func (k *Keys) groupOf(key Key) byte {
+	slot := k.slots.at(uint32(key))
 	if slot.group == 0 {
 		group, j := KeyGroup(k.bytesOf(slot)), k.store.journal
 		if group < j.FirstGroup || group >= j.EndGroup {
@@ -198,21 +146,21 @@ func (k *Keys) groupOf(id uint32) byte {
 	return slot.group - 1
 }
 
-func (c *collection) groupOf(id uint32) byte { return c.keys.groupOf(uint32(c.entries.at(id).owner)) }
-
-func (k *Keys) journal(id uint32) {
-	flags := k.marks.at(id)
-	changes, needed := k.store.pendingChanges(), k.needsHead(Key(id))
-	if *flags&journaled != 0 {
+// journalHead writes the record of a key's Records and Values, or removes one that is needed no more.
+func (k *Keys) journalHead(changes *Changes, address []byte, key Key) {
+	name := append(address, headState)
+	if !k.needsHead(key) {
+		if k.journaled.take(uint32(key)) {
+			changes.remove(name)
+		}
+		return
+	}
+	if k.journaled.has(uint32(key)) {
 		changes.Replaced++
 	}
-	if needed || *flags&journaled != 0 {
-		changes.begin(k.appendRecordKey(changes, Key(id), headState))
-	}
-	if *flags &^= journaled; needed {
-		changes.end(k.appendHead(changes.data, Key(id)))
-		*flags |= journaled
-	}
+	k.journaled.add(uint32(key))
+	k.store.journal.front = k.appendHead(name, key)
+	changes.write(k.store.journal.front, len(name), nil)
 }
 
 func (k *Keys) needsHead(key Key) bool {
@@ -235,33 +183,12 @@ func (k *Keys) hasContents(key Key) bool {
 	return uses > 0
 }
 
-func (k *Keys) appendHead(dst []byte, key Key) []byte {
-	dst = AppendInt(dst, k.expiry.ages.get(uint32(key)).written)
-	for _, value := range k.values {
-		dst = appendOptional(dst, value.raw(key))
-	}
-	return dst
+func (c *collection) journalRemoval(slot *entrySlot) {
+	c.keys.store.pendingChanges().remove(c.appendEntryName(c.keys.addressOf(slot.owner), slot))
 }
 
-func (c *collection) journalRemoval(e Entry) { c.beginRecord(e).Replaced++ }
-
-func (c *collection) beginRecord(e Entry) *Changes {
-	changes, slot := c.keys.store.pendingChanges(), c.slot(e)
-	changes.begin(appendSequence(c.keys.appendRecordKey(changes, slot.owner, c.number), slot.sequence))
-	return changes
-}
-
-func (c *collection) journal(id uint32) {
-	changes, flags := c.beginRecord(Entry(id)), c.marks.at(id)
-	if *flags&journaled != 0 {
-		changes.Replaced++
-	}
-	changes.end(c.appendEntry(changes.data, Entry(id)))
-	*flags |= journaled
-}
-
-func (c *collection) appendEntry(dst []byte, e Entry) []byte {
+func (c *collection) journalEntry(changes *Changes, address []byte, e Entry) {
 	slot := c.slot(e)
-	dst = AppendInt(AppendInt(dst, c.expiry.ages.get(uint32(e)).written), int64(slot.keyLength))
-	return append(dst, c.contents(slot)...)
+	name := c.appendEntryName(address, slot)
+	changes.write(c.appendEntryFront(name, e, slot), len(name), c.contents(slot))
 }

@@ -45,7 +45,8 @@ type Keys struct {
 	expiry      expiry
 	// watched says that a write has more to do than to change the bytes.
 	watched bool
-	marks   marks
+	tracker
+	marks column[mark]
 	// hand is the key that eviction looked at last.
 	hand uint32
 
@@ -294,8 +295,11 @@ func (k *Keys) Touch(key Key) {
 
 func (k *Keys) noteWrite(key Key) {
 	k.expiry.wrote(uint32(key), k.store.now)
-	if onWrite := k.store.onWrite; k.marks.get(uint32(key))&onWrite != onWrite {
-		k.marks.set(uint32(key), onWrite)
+	if !k.dirty.has(uint32(key)) && k.store.journal != nil {
+		k.dirty.add(uint32(key))
+	}
+	if k.store.disk != nil {
+		*k.marks.reach(uint32(key)) |= recent
 	}
 }
 
@@ -318,10 +322,11 @@ func (k *Keys) freeEmpty() {
 }
 
 func (k *Keys) free(key Key, slot *keySlot) {
-	if k.marks.forget(uint32(key))&journaled != 0 {
-		changes := k.store.pendingChanges()
-		changes.begin(k.appendRecordKey(changes, key, headState))
-		changes.Replaced++
+	if k.forget(uint32(key)) {
+		k.store.pendingChanges().remove(append(k.addressOf(key), headState))
+	}
+	if k.marks.covers(uint32(key)) {
+		*k.marks.at(uint32(key)) = 0
 	}
 	encoded := k.bytesOf(slot)
 	k.index.remove(keyHash(encoded, slot.namespace), uint32(key))

@@ -226,14 +226,6 @@ func (m *Map) prefetchEntries(keys []Key) {
 	m.prefetchContents(m.likely)
 }
 
-// prefetch prepares for copying some records.
-func (c *Changes) prefetch(records []changedRecord) {
-	for _, record := range records {
-		c.lines.addBytes(c.from(record)[:max(record.keyLength+record.valueLength, 0)])
-	}
-	c.lines.read()
-}
-
 // prefetchWhole reads some keys with their Records and Values, and leaves them in inHand.
 func (k *Keys) prefetchWhole(ids []uint32) {
 	k.inHand = k.inHand[:0]
@@ -244,14 +236,23 @@ func (k *Keys) prefetchWhole(ids []uint32) {
 	k.prefetchValues(k.inHand)
 }
 
-// prefetchWhole reads some entries and the slots of their keys.
-func (c *collection) prefetchWhole(ids []uint32) {
-	c.touchAll(ids)
+// touchValues starts to load all of the Values of some keys, whose cells are on their way.
+func (k *Keys) touchValues(ids []uint32) {
+	for _, state := range k.values {
+		if value, ok := state.(*Value); ok {
+			for _, id := range ids {
+				k.store.lines.addBytes(value.Get(Key(id)))
+			}
+		}
+	}
+	k.store.lines.read()
+}
+
+// touchContents starts to load all of some entries, whose slots are on their way.
+func (c *collection) touchContents(ids []uint32) {
 	l := &c.keys.store.lines
-	for _, id := range ids {
-		slot := c.entries.at(id)
-		l.add(unsafe.Pointer(c.keys.slots.at(uint32(slot.owner))))
-		l.addBytes(c.contents(slot))
+	for i := 0; c.arena.used > 0 && i < len(ids); i++ {
+		l.addBytes(c.contents(c.entries.at(ids[i])))
 	}
 	l.read()
 }

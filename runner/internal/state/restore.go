@@ -90,7 +90,7 @@ func (k *Keys) load(key Key, name, value []byte) {
 	k.watched = watched
 	k.expiry.wrote(uint32(key), written)
 	if k.store.journal != nil {
-		*k.marks.reach(uint32(key)) |= journaled
+		k.journaled.add(uint32(key))
 	}
 }
 
@@ -109,6 +109,6 @@ func (c *collection) load(key Key, sequence uint64, written int64, value []byte)
 	copy(c.contents(c.slot(e)), contents[:c.wordBytes])
 	c.expiry.wrote(uint32(e), written)
 	if c.keys.store.journal != nil {
-		*c.marks.reach(uint32(e)) |= journaled
+		c.journaled.add(uint32(e))
 	}
 }

@@ -25,7 +25,7 @@ const loadsPerSettle = 1024
 func (s *Store) openDisk() {
 	config := spill.Config{NewFile: s.budget.NewFile, Check: checkDisk, Memory: s.budget.bytes}
 	s.disk = &spilling{Disk: spill.New(config, 1+len(s.timers))}
-	s.watchAll(recent)
+	s.watchAll()
 	for _, keys := range s.tables {
 		for id := uint32(1); id <= keys.ids.last; id++ {
 			if keys.entries(Key(id)) > manyEntries {

@@ -44,8 +44,6 @@ type Store struct {
 	// guests are the pools of scratch tables that page out with the store.
 	guests []*pool
 	disk   *spilling
-	// onWrite holds the marks that a write leaves for those two.
-	onWrite mark
 
 	lines lines
 

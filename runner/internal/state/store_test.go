@@ -118,14 +118,27 @@ type trial struct {
 	model       map[string]*contents
 	timers      []modelTimer
 	// saved is the checkpoint: the result of all changes so far.
-	saved map[string][]byte
+	saved     map[string][]byte
+	lastSaved []byte
 }
 
 func (r *trial) save(changes *Changes) error {
-	for key, value := range changes.Sorted() {
-		if r.saved[string(key)] = bytes.Clone(value); value == nil {
-			delete(r.saved, string(key))
+	for records, count := range changes.Sorted() {
+		for first, _, _ := DecodeRecord(records); len(records) > 0; count-- {
+			var key, value []byte
+			if key, value, records = DecodeRecord(records); bytes.Compare(key, r.lastSaved) <= 0 || key[0] != first[0] {
+				r.Fatalf("the record %x follows %x, in a stretch from %x", key, r.lastSaved, first)
+			}
+			if r.saved[string(key)], r.lastSaved = bytes.Clone(value), bytes.Clone(key); value == nil {
+				delete(r.saved, string(key))
+			}
 		}
+		if count != 0 {
+			r.Fatalf("the count of a stretch is off by %d", count)
+		}
+	}
+	if !changes.Continues {
+		r.lastSaved = nil
 	}
 	return nil
 }

@@ -114,7 +114,8 @@ func (h *Harness) start() {
 func (h *Harness) Restart() {
 	for _, s := range h.stages {
 		connectortest.Check(h.t, s.driver.Flush())
-		for key, value := range s.store.TakeChanges().Sorted() {
+		for record := range s.store.TakeChanges().Sorted() {
+			key, value, _ := state.DecodeRecord(record)
 			if s.checkpoint[string(key)] = value; value == nil {
 				delete(s.checkpoint, string(key))
 			}
