@@ -3,10 +3,10 @@ package checkpoint
 import (
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"io"
 	"path/filepath"
 
+	"github.com/fsqlc/fsqlc/runner/internal/crc32c"
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 	"github.com/fsqlc/fsqlc/vfs"
 )
@@ -31,7 +31,7 @@ const (
 )
 
 func blockChecksum(salt uint32, offset int64, payload []byte) uint32 {
-	return crc32.Update(salt^uint32(offset), crc32.MakeTable(crc32.Castagnoli), payload)
+	return crc32c.Update(salt^uint32(offset), payload)
 }
 
 // runWriter takes records in the order of their keys. A block holds records of one key group.

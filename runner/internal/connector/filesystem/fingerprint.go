@@ -2,9 +2,10 @@ package filesystem
 
 import (
 	"errors"
-	"hash/crc32"
 	"io"
 	"sync"
+
+	"github.com/fsqlc/fsqlc/runner/internal/crc32c"
 )
 
 // fingerprint tells whether a file still holds the Length bytes that were read of a piece.
@@ -17,13 +18,11 @@ type fingerprint struct {
 
 const sampleBytes = 4 << 10
 
-var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
-
 // checksum is a CRC that goes on with what is written to it.
 type checksum uint32
 
 func (c *checksum) Write(data []byte) (int, error) {
-	*c = checksum(crc32.Update(uint32(*c), castagnoli(), data))
+	*c = checksum(crc32c.Update(uint32(*c), data))
 	return len(data), nil
 }
 
