@@ -139,6 +139,13 @@ func (c *collection) Value(e Entry) []byte {
 // Words returns an entry's words for reading.
 func (c *collection) Words(e Entry) []int64 { return asWords(c.contents(c.slot(e)), c.spec.Words) }
 
+// WordsAndKey is Words and Key.
+func (c *collection) WordsAndKey(e Entry) ([]int64, []byte) {
+	slot := c.slot(e)
+	contents := c.contents(slot)
+	return asWords(contents, c.spec.Words), contents[c.wordBytes:][:slot.keyLength]
+}
+
 // EditWords returns an entry's words for writing.
 func (c *collection) EditWords(e Entry) []int64 {
 	c.wrote(e)

@@ -64,7 +64,7 @@ func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
 	}
 	for _, column := range columns {
 		if column.Layout == vec.LayoutInt {
-			appendInts(e.bytes, e.spans, column.Ints, rows)
+			appendInts(e.bytes, e.spans, column, rows)
 		} else {
 			appendTexts(e.bytes, e.spans, column, rows)
 		}
@@ -93,7 +93,7 @@ func allEqual[T comparable](values []T, rows []int32) bool {
 func strideOf(columns []*vec.Vector, rows []int32) (stride int, isEven bool) {
 	const longestText = 0x7e
 	for _, column := range columns {
-		if column.Layout != vec.LayoutInt && column.Layout != vec.LayoutBytes || column.HasNullIn(rows) {
+		if column.Layout != vec.LayoutInt && column.Layout != vec.LayoutBytes {
 			return 0, false
 		} else if column.Layout == vec.LayoutInt {
 			stride += maxIntBytes
@@ -101,7 +101,9 @@ func strideOf(columns []*vec.Vector, rows []int32) (stride int, isEven bool) {
 		}
 		longest, spans := uint32(shortBytes), column.Spans
 		for _, row := range rows {
-			longest = max(longest, spans[row].Len)
+			if length := spans[row].Len; length > longest && !column.IsNull(int(row)) {
+				longest = length
+			}
 		}
 		if stride += 1 + int(longest); longest > longestText {
 			return 0, false
@@ -110,18 +112,29 @@ func strideOf(columns []*vec.Vector, rows []int32) (stride int, isEven bool) {
 	return stride, true
 }
 
-func appendInts(bytes []byte, spans []vec.Span, values []int64, rows []int32) {
+func appendInts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32) {
+	values, nullable := column.Ints, column.MayHaveNulls()
 	for i, row := range rows[:len(spans)] {
 		span := &spans[i]
-		span.Len += uint32(putInt(bytes[int(span.Start+span.Len):][:maxIntBytes], values[row]))
+		room := bytes[int(span.Start+span.Len):][:maxIntBytes]
+		size := putInt(room, values[row])
+		if nullable && column.IsNull(int(row)) {
+			room[0], size = nullTag, 1
+		}
+		span.Len += uint32(size)
 	}
 }
 
 func appendTexts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32) {
-	texts, data := column.Spans, column.Data
+	texts, data, nullable := column.Spans, column.Data, column.MayHaveNulls()
 	for i, row := range rows[:len(spans)] {
 		span, text := &spans[i], texts[row]
 		room := bytes[span.Start+span.Len:]
+		if nullable && column.IsNull(int(row)) {
+			room[0] = nullTag
+			span.Len++
+			continue
+		}
 		if room[0] = byte(text.Len + 1); text.Len <= shortBytes && int(text.Start)+shortBytes <= len(data) {
 			*(*[shortBytes]byte)(room[1:]) = [shortBytes]byte(data[text.Start:])
 		} else {

@@ -54,6 +54,8 @@ type Keys struct {
 	encoded          EncodedRows
 	hashes, likely   []uint32
 	resolved, inHand []Key
+	// expected has the hashes of keys to prefetch.
+	expected []uint32
 }
 
 func newKeys(store *Store, spec Spec) *Keys {

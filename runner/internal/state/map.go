@@ -95,13 +95,19 @@ func (m *Map) PrefetchAll(keys []Key, columns []*vec.Vector, rows []int32) {
 	m.prefetchEntries(keys)
 }
 
-// PrefetchUnder prepares for a Put of each of some entry keys under one key.
-func (m *Map) PrefetchUnder(key Key, entryKeys [][]byte) {
-	m.hashes = sized(m.hashes, len(entryKeys))
+// PutAllUnder is Put for each of some entry keys under one key, with no value. The result is valid until the next PutAll.
+func (m *Map) PutAllUnder(key Key, entryKeys [][]byte) []Entry {
+	m.hashes, m.resolved = sized(m.hashes, len(entryKeys)), sized(m.resolved, len(entryKeys))
 	for i, entryKey := range entryKeys {
 		m.hashes[i] = entryHash(key, entryKey)
 	}
-	m.prefetchEntries(nil)
+	if m.index.count >= cachedItems {
+		m.prefetchEntries(nil)
+	}
+	for i, entryKey := range entryKeys {
+		m.resolved[i], _ = m.put(key, entryKey, nil, m.hashes[i])
+	}
+	return m.resolved
 }
 
 // PutPrefetched is Put for the i-th row that PrefetchAll had, with no value.
@@ -111,6 +117,10 @@ func (m *Map) PutPrefetched(key Key, i int) (e Entry, added bool) {
 
 // Clear removes all of a key's entries.
 func (m *Map) Clear(key Key) {
+	if m.keys.scratch && m.keys.ids.last == 1 && m.Len(key) > longestWalk {
+		m.keys.release(key)
+		m.reset()
+	}
 	for m.Len(key) > longestWalk && m.index.count >= cachedItems {
 		m.doomed = m.doomed[:0]
 		for e := m.Last(key); e != 0 && len(m.doomed) < vec.BatchRows; e = m.Prev(e) {

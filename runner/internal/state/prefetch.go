@@ -196,11 +196,23 @@ func (t *Timers) prefetchFiring(first Entry) int {
 	for i, e := range entries {
 		entries[i] = uint32(t.set.entries.at(e).owner)
 	}
-	keys.prefetchWhole(entries)
-	for _, c := range keys.collections {
-		c.PrefetchFirst(keys.inHand, depth)
+	keys.prefetchWhole(entries, depth)
+	if t.Ahead != nil {
+		t.Ahead(keys.inHand)
 	}
 	return len(keys.inHand)
+}
+
+// Expect notes a key that will soon be read whole, for PrefetchExpected.
+func (k *Keys) Expect(encoded []byte, namespace int64) {
+	k.expected = append(k.expected, keyHash(encoded, namespace))
+}
+
+// PrefetchExpected reads the keys, and the first entries of each.
+func (k *Keys) PrefetchExpected(depth int) {
+	k.likely = k.index.likeliest(k.likely, k.expected)
+	k.prefetchWhole(withoutZeros(k.likely), depth)
+	k.expected = k.expected[:0]
 }
 
 func (c *collection) prefetchContents(entries []uint32) {
@@ -226,14 +238,17 @@ func (m *Map) prefetchEntries(keys []Key) {
 	m.prefetchContents(m.likely)
 }
 
-// prefetchWhole reads some keys with their Records and Values, and leaves them in inHand.
-func (k *Keys) prefetchWhole(ids []uint32) {
+// prefetchWhole reads some keys with their Records, their Values and so many of their first entries, and leaves them in inHand.
+func (k *Keys) prefetchWhole(ids []uint32, depth int) {
 	k.inHand = k.inHand[:0]
 	for _, id := range ids {
 		k.inHand = append(k.inHand, Key(id))
 	}
 	k.prefetchKeys(ids)
 	k.prefetchValues(k.inHand)
+	for _, c := range k.collections {
+		c.PrefetchFirst(k.inHand, depth)
+	}
 }
 
 // touchValues starts to load all of the Values of some keys, whose cells are on their way.

@@ -18,6 +18,9 @@ const (
 // Timers calls back when time reaches what was set for a key. There is at most one timer for a key
 // and a time. Timers fire in order of time, and then in the order in which they were set.
 type Timers struct {
+	// Ahead, unless nil, learns of some keys whose timers fire next, so that it can prefetch. It changes nothing.
+	Ahead func(keys []Key)
+
 	domain TimeDomain
 	fire   func(key Key, time int64) error
 

@@ -191,25 +191,30 @@ func (s *distinctSet) dropIfUnused(entry state.Entry, counts []int64) {
 	}
 }
 
-// appendValues encodes some values for merge, and returns the entry after them.
-func (s *distinctSet) appendValues(dst []byte, entry state.Entry, count int) ([]byte, state.Entry) {
-	dst = state.AppendInt(dst, int64(count))
-	for range count {
+// appendValues encodes a group's values for merge.
+func (s *distinctSet) appendValues(dst []byte, key state.Key) []byte {
+	dst = state.AppendInt(dst, int64(s.values.Len(key)))
+	for entry := range s.values.All(key) {
 		dst = appendChunk(dst, s.values.Key(entry))
 		for _, word := range s.values.Words(entry) {
 			dst = state.AppendInt(dst, word)
 		}
-		entry = s.values.Next(entry)
 	}
-	return dst, entry
+	return dst
 }
 
 // mergeFrom takes a batch of values at a time, since all of a group's may not fit in memory.
 func (s *distinctSet) mergeFrom(key state.Key, record []int64, from *distinctSet, fromKey state.Key) {
-	entry := from.values.First(fromKey)
-	for left := from.values.Len(fromKey); left > 0; left -= vec.BatchRows {
-		s.encoded, entry = from.appendValues(s.encoded[:0], entry, min(left, vec.BatchRows))
-		s.merge(key, record, s.encoded)
+	for entry := from.values.First(fromKey); entry != 0; {
+		s.merged, s.mergedWords = s.merged[:0], s.mergedWords[:0]
+		for ; entry != 0 && len(s.merged) < vec.BatchRows; entry = from.values.Next(entry) {
+			words, value := from.values.WordsAndKey(entry)
+			s.merged = append(s.merged, value)
+			for _, word := range words {
+				s.mergedWords = append(s.mergedWords, word)
+			}
+		}
+		s.mergeGathered(key, record)
 	}
 }
 
@@ -232,24 +237,39 @@ func (s *distinctSet) merge(key state.Key, record []int64, contents []byte) []by
 				s.mergedWords = append(s.mergedWords, word)
 			}
 		}
-		s.values.PrefetchUnder(key, s.merged)
-		for _, column := range s.decoded {
-			column.Reset(len(s.merged))
-		}
-		for row := range s.merged {
-			s.mergeValue(key, record, row, s.mergedWords[row*words:][:words])
-		}
+		s.mergeGathered(key, record)
 	}
 	return contents
 }
 
-func (s *distinctSet) mergeValue(key state.Key, record []int64, row int, words []int64) {
-	state.DecodeRow(s.merged[row], s.decoded, row)
-	entry, _ := s.values.Put(key, s.merged[row], nil)
-	if !s.counted {
-		s.show(key, record, s.mark(entry, uint64(words[0])), s.decoded, row)
+func (s *distinctSet) mergeGathered(key state.Key, record []int64) {
+	entries, words := s.values.PutAllUnder(key, s.merged), len(s.mergedWords)/len(s.merged)
+	// A count reads no value.
+	if slices.ContainsFunc(s.calls, func(c *call) bool { return c.kernel != nil }) {
+		for _, column := range s.decoded {
+			column.Reset(len(s.merged))
+		}
+		for row, value := range s.merged {
+			state.DecodeRow(value, s.decoded, row)
+		}
+	}
+	if s.counted {
+		for row, entry := range entries {
+			s.mergeCounts(key, record, entry, row, s.mergedWords[row*words:][:words])
+		}
 		return
 	}
+	s.takers = sized(s.takers, len(entries))
+	for row, word := range s.mergedWords {
+		s.takers[row] = uint64(word)
+	}
+	s.values.SetBits(entries, s.takers)
+	for row, fresh := range s.takers {
+		s.show(key, record, fresh, s.decoded, row)
+	}
+}
+
+func (s *distinctSet) mergeCounts(key state.Key, record []int64, entry state.Entry, row int, words []int64) {
 	counts := s.values.EditWords(entry)
 	for call, count := range words {
 		if step := recount(&counts[call], count); step != 0 {

@@ -209,7 +209,7 @@ func (t *Table) AppendPartial(dst []byte, key state.Key) []byte {
 	}
 	dst = t.appendContainers(dst, key)
 	for _, set := range t.distinct {
-		dst, _ = set.appendValues(dst, set.values.First(key), set.values.Len(key))
+		dst = set.appendValues(dst, key)
 	}
 	return dst
 }

@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/execnode"
@@ -16,8 +18,9 @@ type regular struct {
 	table    *state.Keys
 	rows     [2]*storedRows
 	// counted says that each stored row of a side has a word with its number of matches.
-	counted  [2]bool
-	replaced [2]*vec.Batch
+	counted [2]bool
+	// replacers has one for each side that has an upsert key, where there is a condition.
+	replacers [2]*replacer
 	// uncounted holds the keys whose counts wait for Flush. It is nil unless the join goes by count.
 	uncounted map[string]bool
 	settle    func() error
@@ -44,7 +47,9 @@ func NewRegular(ctx *operator.Context, node *execnode.Node, join *execnode.Join)
 		for _, a := range p.alternatives {
 			j.rows[side].findBy(p.comparedIn(side, a))
 		}
-		j.replaced[side] = vec.NewBatch(spec.Types)
+		if j.condition != nil && j.rows[side].upsertKey != nil {
+			j.replacers[side] = newReplacer(j.rows[side], spec.Types, func(run *vec.Batch, keys []state.Key) error { return j.join(side, run, keys) })
+		}
 	}
 	isNotIn := p.alternativesSuffice && len(p.alternatives) == 1
 	if !j.joinType.ProjectsRight() && (j.condition == nil || isNotIn) {
@@ -61,31 +66,10 @@ func (j *regular) Process(side int, batch *vec.Batch) error {
 	if j.uncounted == nil {
 		j.rows[1-side].prefetch(keys)
 	}
-	if j.condition == nil || j.rows[side].upsertKey == nil {
-		return j.join(side, batch, keys)
+	if r := j.replacers[side]; r != nil && slices.Contains(batch.Kinds, types.UpdateAfter) {
+		return r.process(batch, keys)
 	}
-	// A new version of a row may match other rows than the old did, so the old is deleted first.
-	run, done := *batch, 0
-	for i, row := range batch.Rows {
-		if batch.Kinds[row] != types.UpdateAfter {
-			continue
-		}
-		run.Rows = batch.Rows[done:i]
-		if err := j.join(side, &run, keys[done:i]); err != nil {
-			return err
-		}
-		done = i
-		if in, old := j.rows[side].find(keys[i], batch.Columns, int(row)); old != 0 {
-			replaced := j.replaced[side]
-			replaced.Reset(0)
-			state.DecodeRow(in.Value(old), replaced.Columns, replaced.Grow(types.Delete))
-			if err := j.join(side, replaced, keys[i:i+1]); err != nil {
-				return err
-			}
-		}
-	}
-	run.Rows = batch.Rows[done:]
-	return j.join(side, &run, keys[done:])
+	return j.join(side, batch, keys)
 }
 
 func (j *regular) join(side int, batch *vec.Batch, keys []state.Key) error {

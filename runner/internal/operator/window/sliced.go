@@ -49,6 +49,9 @@ func newSlicedAggregate(ctx *operator.Context, op *execnode.WindowAggregate, spe
 	a.index = a.groups.Sorted(state.Spec{Name: "index"})
 	a.next = a.groups.Record(state.Spec{Name: "next", Words: 1})
 	a.timers = a.groups.Timers("ends", a.domain, a.fireGroup)
+	if !a.table.Compact() {
+		a.timers.Ahead = a.prefetchSlices
+	}
 	a.window, err = aggregate.NewFold(spec)
 	ctx.State.Page(a.window.Keys)
 	return a, err
@@ -133,6 +136,17 @@ func (a *slicedAggregate) fireGroup(group state.Key, time int64) error {
 	}
 	a.advance(group, end)
 	return errors.Join(a.table.Err(), a.window.Err())
+}
+
+func (a *slicedAggregate) prefetchSlices(groups []state.Key) {
+	const mostSlices, entriesEach = 12, 32
+	a.index.PrefetchFirst(groups, mostSlices)
+	for _, group := range groups {
+		for entry, left := a.index.First(group), mostSlices; entry != 0 && left > 0; entry, left = a.index.Next(entry), left-1 {
+			a.slices.Expect(a.groups.Bytes(group), a.index.Time(entry))
+		}
+	}
+	a.slices.PrefetchExpected(entriesEach)
 }
 
 func (a *slicedAggregate) sliceAt(group state.Key, entry state.Entry) state.Key {
