@@ -59,7 +59,7 @@ func (f bitmapFold) bind(call AggregateCall, storage Storage) Aggregator {
 		return nil
 	}
 	storage.Words(1, func(words, other []int64) { words[0] += other[0] })
-	return &bitmapAggregate{f.keeps, storage.Bag(types.Int, false), vec.New(types.Int), ofSets, call.Result.Kind == types.KindBigInt}
+	return &bitmapAggregate{f.keeps, storage.Bag(types.Int), vec.New(types.Int), ofSets, call.Result.Kind == types.KindBigInt}
 }
 
 // bitmapAggregate counts the rows in its one word, and in its bag those that have each number.

@@ -91,7 +91,7 @@ func jsonObjectAggregate(keepsNulls bool) Aggregate {
 				return nil
 			}
 			member := types.Row(field("name", types.String), field("value", types.String))
-			return &jsonMembers{members: storage.Bag(member, false), keepsNulls: keepsNulls, storage: storage, member: vec.New(member)}
+			return &jsonMembers{members: storage.Bag(member), keepsNulls: keepsNulls, storage: storage, member: vec.New(member)}
 		},
 	}
 }

@@ -126,7 +126,7 @@ func bindCollect(call AggregateCall, storage Storage) Aggregator {
 	if call.Result.Kind != types.KindMultiset || !readsAs(call.Arguments[0], call.Result.Element()) {
 		return nil
 	}
-	return &multiset{storage.Bag(call.Arguments[0], false)}
+	return &multiset{storage.Bag(call.Arguments[0])}
 }
 
 func (m *multiset) Update(group Group, args []*vec.Vector, row int, sign int64) {

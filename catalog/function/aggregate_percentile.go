@@ -62,7 +62,7 @@ func bindPercentile(call AggregateCall, storage Storage) Aggregator {
 	}
 	storage.Words(1, func(words, other []int64) { words[0] += other[0] })
 	return &percentile{
-		values: storage.Bag(types.Double, false), fractions: storage.Pick(args[1], PickFirst), storage: storage,
+		values: storage.Bag(types.Double), fractions: storage.Pick(args[1], PickFirst), storage: storage,
 		number: vec.New(types.Double), decodedFractions: vec.New(args[1]),
 	}
 }

@@ -62,7 +62,7 @@ func extremeValue(stem string, choice Choice) Aggregate {
 			case !readsAs(value, call.Result):
 				return nil
 			case call.Retracts:
-				return &retractingExtreme{storage.Bag(value, choice == PickGreatest)}
+				return &retractingExtreme{storage.Heap(value, choice == PickGreatest)}
 			case vec.LayoutOf(value) != vec.LayoutInt:
 				return storage.Pick(value, choice)
 			}
@@ -115,19 +115,15 @@ func (*integerExtreme) Result(group Group, out *vec.Vector, row int) {
 	}
 }
 
-// retractingExtreme keeps every value, the best first.
-type retractingExtreme struct{ values Bag }
+// retractingExtreme keeps every value.
+type retractingExtreme struct{ values Heap }
 
 func (e *retractingExtreme) Update(group Group, args []*vec.Vector, row int, sign int64) {
 	e.values.Add(group, args[0], row, sign)
 }
 
 func (e *retractingExtreme) Result(group Group, out *vec.Vector, row int) {
-	if best, _ := e.values.First(group); best != 0 {
-		e.values.Read(best, out, row)
-	} else {
-		out.SetNull(row)
-	}
+	e.values.ReadFirst(group, out, row)
 }
 
 // endValue is FIRST_VALUE or LAST_VALUE, by arrival. stem is how Flink's names for it start.

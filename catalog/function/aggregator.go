@@ -31,7 +31,9 @@ type Storage interface {
 	Words(count int, merge func(words, other []int64))
 	// Pick keeps one value of its first argument, and is NULL before there is one. It takes nothing back.
 	Pick(t types.Type, choice Choice) Aggregator
-	Bag(element types.Type, descending bool) Bag
+	Bag(element types.Type) Bag
+	// Heap is for values of the first argument.
+	Heap(element types.Type, descending bool) Heap
 	// Sequence keeps all the arguments of the call.
 	Sequence() Sequence
 	// Fail fails the job, once the rows in hand are done.
@@ -49,21 +51,33 @@ const (
 	PickGreatest
 )
 
-// Entry is a place in a Bag or a Sequence, and is valid until that changes. The zero Entry is none.
+// Entry is a place in Counts or a Sequence, and is valid until that changes. The zero Entry is none.
 type Entry uint32
 
-// Bag keeps distinct values in order, with a count for each.
-type Bag interface {
+// Counts keeps distinct values, with a count for each.
+type Counts interface {
 	// Add adds a value so many times, or takes it back where the count is negative.
 	Add(group Group, values *vec.Vector, row int, count int64)
-	First(group Group) (first Entry, count int64)
-	Next(entry Entry) (next Entry, count int64)
 	// All also yields the values that were taken back more often than they were added.
 	All(group Group) iter.Seq2[Entry, int64]
-	// Seek returns the value at a position, which counts from 1, and how many lie before the first that equals it.
-	Seek(group Group, position int64) (entry Entry, before, count int64)
 	// Read writes a value into an unwritten row.
 	Read(entry Entry, out *vec.Vector, row int)
+}
+
+// Bag keeps its values in ascending order.
+type Bag interface {
+	Counts
+	First(group Group) (first Entry, count int64)
+	Next(entry Entry) (next Entry, count int64)
+	// Seek returns the value at a position, which counts from 1, and how many lie before the first that equals it.
+	Seek(group Group, position int64) (entry Entry, before, count int64)
+}
+
+// Heap knows only which of its values comes first, and is quicker than a Bag to change.
+type Heap interface {
+	Counts
+	// ReadFirst writes that value, or NULL, into an unwritten row.
+	ReadFirst(group Group, out *vec.Vector, row int)
 }
 
 // Sequence keeps rows in the order of their arrival. A retraction removes the oldest that is equal.

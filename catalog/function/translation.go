@@ -122,7 +122,7 @@ func translateResult(kernel Aggregator) Translation {
 }
 
 // translateBag is for an accumulator whose last field maps values to their counts.
-func translateBag(values Bag) Translation {
+func translateBag(values Counts) Translation {
 	return Translation{
 		Export: func(group Group, fields []*vec.Vector) error {
 			view := ViewOf(fields[len(fields)-1])

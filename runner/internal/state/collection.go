@@ -18,12 +18,13 @@ const (
 	kindMap
 	kindSorted
 	kindTimers
+	kindHeap
 )
 
 type chain struct {
 	first, last Entry
 	count       uint32
-	// root is the block of the top of a Sorted's tree.
+	// root is the block of the top of a Sorted's tree, or the top of a Heap.
 	root Entry
 }
 
@@ -307,7 +308,7 @@ func (c *collection) reset() {
 
 func (c *collection) size(keys int64) int64 {
 	// A timer has a node and a link, and often a bucket to itself.
-	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64}
+	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64, kindHeap: 32}
 	perEntry := int64(slotBytes+c.entries.room) + lookupBytes[c.kind]
 	if c.expiry.ttl > 0 {
 		perEntry += expiryBytes

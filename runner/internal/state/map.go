@@ -162,6 +162,10 @@ func (m *Map) holds(e Entry, key Key, entryKey []byte) bool {
 	if len(own) <= 8 && min(cap(own), cap(entryKey)) >= 8 {
 		return (binary.LittleEndian.Uint64(own[:8])^binary.LittleEndian.Uint64(entryKey[:8]))&shortMasks[len(own)].first == 0
 	}
+	if n := len(own); n >= 8 && n <= shortBytes {
+		first, last := binary.LittleEndian.Uint64(own)^binary.LittleEndian.Uint64(entryKey), binary.LittleEndian.Uint64(own[n-8:])^binary.LittleEndian.Uint64(entryKey[n-8:])
+		return first|last == 0
+	}
 	return string(own) == string(entryKey)
 }
 

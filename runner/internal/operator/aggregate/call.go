@@ -22,6 +22,8 @@ type call struct {
 	// mergeWords is nil where the kernel has no words but those of its containers.
 	mergeWords func(words, other []int64)
 	containers []container
+	// heap, unless nil, is the one of them that counts the first argument.
+	heap *heap
 
 	ordinals      []int
 	filterOrdinal int

@@ -72,6 +72,8 @@ func carryContainer(part container, to state.Key, old container, from state.Key)
 		part.value.CopyFrom(to, old.(*arrivalPick).value, from)
 	case *extremePick:
 		part.best.CopyFrom(to, old.(*extremePick).best, from)
+	case *heap:
+		part.counts.CopyFrom(to, old.(*heap).counts, from)
 	case *bag:
 		part.counts.CopyFrom(to, old.(*bag).counts, from)
 	default:

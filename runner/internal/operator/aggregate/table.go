@@ -91,6 +91,9 @@ func (t *Table) Bind(columns []*vec.Vector) {
 		if c.filterOrdinal != relplan.NoFilter {
 			c.filter = columns[c.filterOrdinal]
 		}
+		if c.heap != nil {
+			c.heap.prepared = nil
+		}
 	}
 }
 
@@ -99,6 +102,11 @@ func (t *Table) Bind(columns []*vec.Vector) {
 func (t *Table) Prepare(keys []state.Key, rows []int32) {
 	for _, set := range t.distinct {
 		set.prepare(keys, rows)
+	}
+	for _, c := range t.direct {
+		if c.heap != nil {
+			c.heap.prepare(keys, c.args[0], rows)
+		}
 	}
 	for _, part := range t.containers {
 		if b, ok := part.(*bag); ok {
