@@ -60,16 +60,13 @@ func listAggLayout(call AggregateCall) types.Schema {
 	return javaObject(accumulatorClass("ListAggWsWithRetract"), added, retracted, field("delimiter", types.String))
 }
 
-type listAgg struct {
-	Sequence
-	decoded *vec.Batch
-}
+type listAgg struct{ Sequence }
 
 func bindListAgg(call AggregateCall, storage Storage) Aggregator {
 	if !call.isAllText() {
 		return nil
 	}
-	return &listAgg{storage.Sequence(), vec.NewBatch(call.Arguments)}
+	return &listAgg{storage.Sequence()}
 }
 
 func (l *listAgg) Result(group Group, out *vec.Vector, row int) {
@@ -78,18 +75,17 @@ func (l *listAgg) Result(group Group, out *vec.Vector, row int) {
 		out.SetNull(row)
 		return
 	}
-	joined, args := out.Data, l.decoded.Columns
+	joined := out.Data
 	for entry := first; entry != 0; entry = l.Next(entry) {
-		l.decoded.Reset(1)
-		l.ReadRow(entry, args, 0)
+		texts := l.Texts(entry)
 		switch {
 		case entry == first:
-		case len(args) == 1:
+		case len(texts) == 1:
 			joined = append(joined, ',')
-		case !args[1].IsNull(0):
-			joined = append(joined, args[1].Bytes(0)...)
+		default:
+			joined = append(joined, texts[1]...)
 		}
-		joined = append(joined, args[0].Bytes(0)...)
+		joined = append(joined, texts[0]...)
 	}
 	out.SetAppended(row, joined)
 }

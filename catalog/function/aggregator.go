@@ -87,9 +87,10 @@ type Sequence interface {
 	First(group Group) Entry
 	Last(group Group) Entry
 	Next(entry Entry) Entry
-	// Read writes the first argument into an unwritten row, and ReadRow writes all of them.
+	// Read writes the first argument into an unwritten row.
 	Read(entry Entry, out *vec.Vector, row int)
-	ReadRow(entry Entry, columns []*vec.Vector, row int)
+	// Texts returns arguments that are all text, with nil for a NULL. They are valid until the next call.
+	Texts(entry Entry) [][]byte
 }
 
 // readsAs reports whether stored values of one type can be read into a vector of another.

@@ -261,13 +261,13 @@ func translateArrayAgg(_ AggregateCall, kernel Aggregator) Translation {
 
 // translateListAgg takes the text that Flink has joined for one value.
 func translateListAgg(call AggregateCall, kernel Aggregator) Translation {
-	l := kernel.(*listAgg)
+	l, args := kernel.(*listAgg), vec.NewBatch(call.Arguments)
 	add := func(group Group, texts *vec.Vector, row int, separator *vec.Vector) {
-		l.decoded.Reset(1)
-		if l.decoded.Columns[0].Set(0, texts, row); len(call.Arguments) > 1 {
-			l.decoded.Columns[1].Set(0, separator, 0)
+		args.Reset(1)
+		if args.Columns[0].Set(0, texts, row); len(call.Arguments) > 1 {
+			args.Columns[1].Set(0, separator, 0)
 		}
-		l.Update(group, l.decoded.Columns, 0, 1)
+		l.Update(group, args.Columns, 0, 1)
 	}
 	if !call.Retracts {
 		return Translation{
@@ -304,11 +304,13 @@ func translateListAgg(call AggregateCall, kernel Aggregator) Translation {
 
 // separator writes that of a group's rows, which is a comma before there are any.
 func (l *listAgg) separator(group Group, out *vec.Vector) {
-	if first := l.First(group); first == 0 || len(l.decoded.Columns) == 1 {
-		out.SetText(0, ",")
+	separator := []byte(",")
+	if first := l.First(group); first != 0 && len(l.Texts(first)) > 1 {
+		separator = l.Texts(first)[1]
+	}
+	if separator == nil {
+		out.SetNull(0)
 	} else {
-		l.decoded.Reset(1)
-		l.ReadRow(first, l.decoded.Columns, 0)
-		out.Set(0, l.decoded.Columns[1], 0)
+		out.SetBytes(0, separator)
 	}
 }

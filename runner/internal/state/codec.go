@@ -183,6 +183,16 @@ func DecodeBytes(src []byte) []byte {
 	return src[:length]
 }
 
+// SplitTexts adds each value of an encoded row of strings, which is nil for a NULL.
+func SplitTexts(texts [][]byte, row []byte) [][]byte {
+	for len(row) > 0 {
+		var text []byte
+		text, row = decodeOptional(row)
+		texts = append(texts, text)
+	}
+	return texts
+}
+
 func appendBytes(dst, value []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(value))+1), value...)
 }

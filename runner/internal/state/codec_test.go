@@ -115,3 +115,21 @@ func TestEverySubtaskOwnsItsGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestManyRowsAreEncodedAsEachIsAlone(t *testing.T) {
+	r, ints, texts := rand.New(rand.NewPCG(3, 4)), randomVector(types.BigInt), vec.New(types.String)
+	for row := range ints.Len() {
+		if texts.SetText(texts.Grow(), "0123456789abcdefghijklmnopqrstuvwxyz"[:r.IntN(36)]); r.IntN(4) == 0 {
+			texts.SetNull(row)
+		}
+	}
+	var encoded EncodedRows
+	for _, columns := range [][]*vec.Vector{{ints}, {texts, ints}, {ints, texts, texts}, {ints, randomVector(types.String)}} {
+		encoded.Encode(columns, vec.AllRows(ints.Len()))
+		for row := range ints.Len() {
+			if want := AppendRow(nil, columns, row); !bytes.Equal(encoded.At(row), want) {
+				t.Fatalf("row %d is % x, want % x", row, encoded.At(row), want)
+			}
+		}
+	}
+}

@@ -1,5 +1,7 @@
 package state
 
+import "math"
+
 // A Sorted whose entries have a count in their first word can be searched by the sum of those counts. Any other can be
 // searched by place, as if each count were 1.
 
@@ -22,17 +24,31 @@ func (s *Sorted) SeekCount(key Key, sum int64) (found Entry, before int64) {
 	} else if !s.hasTree(key) {
 		s.buildTree(key)
 	}
-	n := s.node(s.root(key))
-	for items := n.items(); len(items) > 0; {
-		switch own := s.sumOf(items[0], n.height); {
-		case before+own < max(sum, 1):
-			items, before = items[1:], before+own
-		case n.height == 0:
-			return items[0].entry(), before
-		default:
-			n = s.node(block(items[0].id()))
-			items = n.items()
+	return s.seekUnder(s.node(s.root(key)), max(sum, 1))
+}
+
+// seekUnder works out the sums only of the nodes that it passes, so that a search near the start stays short while the rest changes.
+func (s *Sorted) seekUnder(n *node, sum int64) (found Entry, before int64) {
+	items := n.items()
+	if n.height == 0 && s.byPlace && sum <= int64(len(items)) {
+		return items[sum-1].entry(), sum - 1
+	} else if n.height == 0 && s.byPlace {
+		return 0, int64(len(items))
+	}
+	for _, it := range items {
+		var own int64
+		if n.height == 0 {
+			if own = s.sumOf(it, 0); before+own >= sum {
+				return it.entry(), before
+			}
+		} else if child := s.node(block(it.id())); child.sum != 0 && before+child.sum-1 < sum {
+			own = child.sum - 1
+		} else if found, own = s.seekUnder(child, sum-before); found != 0 {
+			return found, before + own
+		} else {
+			child.sum = own + 1
 		}
+		before += own
 	}
 	return 0, before
 }
@@ -69,10 +85,8 @@ func (s *Sorted) sumOf(it item, height uint8) int64 {
 	}
 	n := s.node(block(it.id()))
 	if n.sum == 0 {
-		n.sum = 1
-		for _, below := range n.items() {
-			n.sum += s.sumOf(below, n.height)
-		}
+		_, sum := s.seekUnder(n, math.MaxInt64)
+		n.sum = sum + 1
 	}
 	return n.sum - 1
 }

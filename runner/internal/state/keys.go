@@ -169,6 +169,24 @@ func (k *Keys) Find(encoded []byte, namespace int64) Key {
 	return k.find(encoded, namespace, keyHash(encoded, namespace))
 }
 
+// FindEach is Find in each of some namespaces. It appends the keys to dst.
+func (k *Keys) FindEach(dst []Key, encoded []byte, namespaces []int64) []Key {
+	for _, namespace := range namespaces {
+		k.Expect(encoded, namespace)
+	}
+	k.likely = k.index.likeliest(k.likely, k.expected)
+	k.prefetchKeys(k.likely)
+	for i, id := range k.likely {
+		key := Key(id)
+		if key == 0 || k.store.disk != nil || k.Namespace(key) != namespaces[i] || string(k.Bytes(key)) != string(encoded) {
+			key = k.find(encoded, namespaces[i], k.expected[i])
+		}
+		dst = append(dst, key)
+	}
+	k.expected = k.expected[:0]
+	return dst
+}
+
 func (k *Keys) find(encoded []byte, namespace int64, hash uint32) Key {
 	if k.store.disk != nil {
 		return k.fetch(encoded, namespace, hash)

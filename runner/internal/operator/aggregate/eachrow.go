@@ -64,6 +64,7 @@ func (g *groupAggregate) Process(_ int, batch *vec.Batch) error {
 	g.table.Bind(batch.Columns)
 	keys := g.keys.Resolve(batch, g.ordinals)
 	g.table.Prepare(keys, batch.Rows)
+	g.table.prefetchResults(keys)
 	g.begin(batch)
 	for next := 0; next < len(keys) && g.table.Err() == nil; next++ {
 		if g.gather(batch, keys, next); len(g.run.rows) > 0 {

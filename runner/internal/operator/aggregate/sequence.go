@@ -15,6 +15,7 @@ type sequence struct {
 	// awaited marks a retraction that came before its row, as it may in a first phase.
 	byValue *state.Sorted
 	encoded []byte
+	texts   [][]byte
 }
 
 const awaited = 0
@@ -45,8 +46,9 @@ func (s *sequence) Read(entry function.Entry, out *vec.Vector, row int) {
 	state.DecodeValue(s.byArrival.Value(state.Entry(entry)), out, row)
 }
 
-func (s *sequence) ReadRow(entry function.Entry, columns []*vec.Vector, row int) {
-	state.DecodeRow(s.byArrival.Value(state.Entry(entry)), columns, row)
+func (s *sequence) Texts(entry function.Entry) [][]byte {
+	s.texts = state.SplitTexts(s.texts[:0], s.byArrival.Value(state.Entry(entry)))
+	return s.texts
 }
 
 func (s *sequence) Update(group function.Group, args []*vec.Vector, row int, sign int64) {

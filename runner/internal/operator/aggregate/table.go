@@ -108,9 +108,17 @@ func (t *Table) Prepare(keys []state.Key, rows []int32) {
 			c.heap.prepare(keys, c.args[0], rows)
 		}
 	}
+}
+
+// prefetchResults prepares for reading the values that some groups keep in order.
+func (t *Table) prefetchResults(keys []state.Key) {
+	const depth = 16
 	for _, part := range t.containers {
-		if b, ok := part.(*bag); ok {
-			b.counts.PrefetchFirst(keys, 1)
+		switch part := part.(type) {
+		case *bag:
+			part.counts.PrefetchFirst(keys, depth)
+		case *sequence:
+			part.byArrival.PrefetchFirst(keys, depth)
 		}
 	}
 }

@@ -29,6 +29,9 @@ func (t *top) placeOf(e state.Entry) int64 {
 	if t.rows.Next(e) == 0 {
 		return count
 	} else if min(t.end, count) > longestWalk {
+		if outside := t.firstOutside(); outside != 0 && bytes.Compare(t.rows.Key(e), t.rows.Key(outside)) > 0 {
+			return count
+		}
 		return t.rows.Place(e)
 	}
 	// The first rows are in the cache, and those before a row far down are not.

@@ -2,6 +2,7 @@ package window
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -30,6 +31,9 @@ type slicedAggregate struct {
 	next        *state.Record
 	window      *aggregate.Fold
 	newestFirst bool
+	// held has the slices of the window that fires, and heldEnds their ends.
+	held     []state.Key
+	heldEnds []int64
 }
 
 func newSlicedAggregate(ctx *operator.Context, op *execnode.WindowAggregate, spec aggregate.Spec) (*slicedAggregate, error) {
@@ -49,9 +53,7 @@ func newSlicedAggregate(ctx *operator.Context, op *execnode.WindowAggregate, spe
 	a.index = a.groups.Sorted(state.Spec{Name: "index"})
 	a.next = a.groups.Record(state.Spec{Name: "next", Words: 1})
 	a.timers = a.groups.Timers("ends", a.domain, a.fireGroup)
-	if !a.table.Compact() {
-		a.timers.Ahead = a.prefetchSlices
-	}
+	a.timers.Ahead = a.prefetchSlices
 	a.window, err = aggregate.NewFold(spec)
 	ctx.State.Page(a.window.Keys)
 	return a, err
@@ -65,12 +67,12 @@ func (a *slicedAggregate) Process(_ int, batch *vec.Batch) error {
 	if a.merges && a.cumulates && a.shared() {
 		a.joinFirstSlices(batch, rows, sliceEnds)
 	}
-	slices := a.slices.ResolveIn(batch.Columns, a.ordinals, rows, sliceEnds)
+	keys := a.slices.ResolveIn(batch.Columns, a.ordinals, rows, sliceEnds)
 	if !a.merges {
 		a.table.Bind(batch.Columns)
-		a.table.Prepare(slices, rows)
+		a.table.Prepare(keys, rows)
 	}
-	for i, slice := range slices {
+	for i, slice := range keys {
 		if !a.table.Has(slice) {
 			a.open(slice, sliceEnds[i])
 		}
@@ -140,7 +142,9 @@ func (a *slicedAggregate) fireGroup(group state.Key, time int64) error {
 
 func (a *slicedAggregate) prefetchSlices(groups []state.Key) {
 	const mostSlices, entriesEach = 12, 32
-	a.index.PrefetchFirst(groups, mostSlices)
+	if a.index.PrefetchFirst(groups, mostSlices); a.table.Compact() {
+		return
+	}
 	for _, group := range groups {
 		for entry, left := a.index.First(group), mostSlices; entry != 0 && left > 0; entry, left = a.index.Next(entry), left-1 {
 			a.slices.Expect(a.groups.Bytes(group), a.index.Time(entry))
@@ -166,26 +170,34 @@ func (a *slicedAggregate) emitCumulated(group state.Key, end int64) {
 	a.emit(total, end)
 }
 
+// appendSliceEnds adds those of a group up to a time. Where few are missing, it adds those too, and spares reading the index.
+func (a *slicedAggregate) appendSliceEnds(dst []int64, group state.Key, until int64) []int64 {
+	first, last := a.index.Time(a.index.First(group)), a.index.Time(a.index.Last(group))
+	if steps := uint64(last-first) / uint64(a.slice); steps < 2*uint64(a.index.Len(group)) {
+		for i := int64(0); i <= int64(steps) && first+i*a.slice <= until; i++ {
+			dst = append(dst, first+i*a.slice)
+		}
+		return dst
+	}
+	for entry := a.index.First(group); entry != 0 && a.index.Time(entry) <= until; entry = a.index.Next(entry) {
+		dst = append(dst, a.index.Time(entry))
+	}
+	return dst
+}
+
 func (a *slicedAggregate) emitHop(group state.Key, end int64) {
-	from, to := a.index.First(group), a.index.FloorAt(group, end)
-	if from == to {
-		a.emit(a.sliceAt(group, from), end)
+	a.heldEnds = a.appendSliceEnds(a.heldEnds[:0], group, end)
+	a.held = a.slices.FindEach(a.held[:0], a.groups.Bytes(group), a.heldEnds)
+	if a.held = slices.DeleteFunc(a.held, func(slice state.Key) bool { return !a.table.Has(slice) }); len(a.held) == 1 {
+		a.emit(a.held[0], end)
 		return
 	}
 	if a.newestFirst {
-		from, to = to, from
+		slices.Reverse(a.held)
 	}
 	a.window.Reset()
-	for entry := from; ; {
-		a.window.Merge(a.table, a.sliceAt(group, entry))
-		if entry == to {
-			break
-		}
-		if a.newestFirst {
-			entry = a.index.Prev(entry)
-		} else {
-			entry = a.index.Next(entry)
-		}
+	for _, slice := range a.held {
+		a.window.Merge(a.table, slice)
 	}
 	if a.window.Rows() > 0 {
 		a.window.Results(a.writer.results, a.writer.add(types.Insert, a.groups.Bytes(group), a.start(end), end))
