@@ -134,3 +134,31 @@ GROUP BY city, TUMBLE(ts, INTERVAL '1' MINUTE);
 
 -- case: except_rows
 SELECT visitor FROM sales WHERE quantity > 2 EXCEPT SELECT id FROM customers WHERE region = 'r1';
+
+-- case: cdc_extremes
+SELECT status, COUNT(DISTINCT customer) AS customers, MIN(amount) AS low, MAX(note) AS note, AVG(amount) AS mean FROM orders GROUP BY status;
+
+-- case: cdc_full_join
+SELECT o.id, c.name, o.note FROM orders o FULL JOIN customers c ON c.id = o.customer AND o.amount > 50;
+
+-- case: cdc_cube
+SELECT MOD(customer, 50) AS g, status, SUM(amount) AS total, COUNT(DISTINCT customer) AS n FROM orders GROUP BY CUBE (MOD(customer, 50), status);
+
+-- case: cdc_limit
+SELECT id, amount FROM orders ORDER BY amount DESC, id LIMIT 100;
+
+-- case: cdc_last ties
+SELECT customer, LAST_VALUE(status) AS s, FIRST_VALUE(note) AS n FROM orders GROUP BY customer;
+
+-- case: cdc_listagg ties
+SELECT customer, LISTAGG(status) AS s, COLLECT(status) AS c FROM orders GROUP BY customer;
+
+-- case: hop_distinct
+SELECT sku, window_end, COUNT(DISTINCT visitor) AS visitors, MAX(price) AS top, SUM(price * quantity) AS revenue
+FROM TABLE(HOP(TABLE sales, DESCRIPTOR(ts), INTERVAL '30' SECOND, INTERVAL '2' MINUTE))
+GROUP BY sku, window_start, window_end;
+
+-- case: hop_fine
+SELECT MOD(visitor, 1000) AS k, window_end, COUNT(*) AS n, AVG(price) AS p
+FROM TABLE(HOP(TABLE sales, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '2' MINUTE))
+GROUP BY MOD(visitor, 1000), window_start, window_end;

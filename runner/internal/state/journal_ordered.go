@@ -201,10 +201,7 @@ func (d *dirtyEntries) takeDue(places []uint32) {
 	d.due, d.counts, d.next = d.due[:0], sized(d.counts, len(places)), 0
 	for i, place := range places {
 		own := d.byOwner[d.starts[place]:d.starts[place+1]]
-		for _, id := range own {
-			d.due = append(d.due, id)
-		}
-		d.counts[i] = uint32(len(own))
+		d.due, d.counts[i] = append(d.due, own...), uint32(len(own))
 	}
 }
 

@@ -209,10 +209,7 @@ func (s *distinctSet) mergeFrom(key state.Key, record []int64, from *distinctSet
 		s.merged, s.mergedWords = s.merged[:0], s.mergedWords[:0]
 		for ; entry != 0 && len(s.merged) < vec.BatchRows; entry = from.values.Next(entry) {
 			words, value := from.values.WordsAndKey(entry)
-			s.merged = append(s.merged, value)
-			for _, word := range words {
-				s.mergedWords = append(s.mergedWords, word)
-			}
+			s.merged, s.mergedWords = append(s.merged, value), append(s.mergedWords, words...)
 		}
 		s.mergeGathered(key, record)
 	}
