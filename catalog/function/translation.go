@@ -304,13 +304,16 @@ func translateListAgg(call AggregateCall, kernel Aggregator) Translation {
 
 // separator writes that of a group's rows, which is a comma before there are any.
 func (l *listAgg) separator(group Group, out *vec.Vector) {
-	separator := []byte(",")
-	if first := l.First(group); first != 0 && len(l.Texts(first)) > 1 {
-		separator = l.Texts(first)[1]
+	var texts [][]byte
+	if first := l.First(group); first != 0 {
+		texts = l.Texts(first)
 	}
-	if separator == nil {
+	switch {
+	case len(texts) < 2:
+		out.SetText(0, ",")
+	case texts[1] == nil:
 		out.SetNull(0)
-	} else {
-		out.SetBytes(0, separator)
+	default:
+		out.SetBytes(0, texts[1])
 	}
 }

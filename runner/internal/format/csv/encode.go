@@ -131,9 +131,6 @@ func (e *encoder) appendText(dst, text []byte) ([]byte, error) {
 
 // needsQuotes quotes what Flink quotes: long text, and any character up to the delimiter or the quote.
 func (e *encoder) needsQuotes(text []byte) bool {
-	if len(text) > utf8.UTFMax*longestUnquoted {
-		return true
-	}
 	for rest, count := text, 1; len(rest) > 0; count++ {
 		r, size := utf8.DecodeRune(rest)
 		if rest = rest[size:]; r <= e.lastQuoted || int(r) == e.escape || count > longestUnquoted {
