@@ -58,10 +58,15 @@ func (s *Sorted) setRoot(key Key, b block) { s.chains.at(uint32(key)).root = Ent
 // buildTree indexes the entries of a key that has some.
 func (s *Sorted) buildTree(key Key) {
 	s.setRoot(key, s.newNode(0, min(1<<bits.Len(uint(s.Len(key))), fanout)))
-	for e := range s.All(key) {
-		s.descend(key, item{math.MaxUint64, math.MaxUint64, math.MaxUint64}, nil)
-		s.insertItem(key, 0, itemOf(s.Key(e)).with(uint32(e)))
+	for e, end := s.First(key), s.Next(s.lastInOrder(key)); e != end; e = s.Next(e) {
+		s.appendToTree(key, e)
 	}
+}
+
+func (s *Sorted) appendToTree(key Key, e Entry) {
+	s.descend(key, item{math.MaxUint64, math.MaxUint64, math.MaxUint64}, nil)
+	s.forgetSums(key)
+	s.insertItem(key, 0, itemOf(s.Key(e)).with(uint32(e)))
 }
 
 func (s *Sorted) newNode(height uint8, room int, items ...item) block {

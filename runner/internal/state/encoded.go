@@ -63,9 +63,12 @@ func (e *EncodedRows) Encode(columns []*vec.Vector, rows []int32) {
 		e.spans[i] = vec.Span{Start: uint32(i * stride)}
 	}
 	for _, column := range columns {
-		if column.Layout == vec.LayoutInt {
+		switch column.Layout {
+		case vec.LayoutInt:
 			appendInts(e.bytes, e.spans, column, rows)
-		} else {
+		case vec.LayoutWide:
+			appendWides(e.bytes, e.spans, column, rows)
+		default:
 			appendTexts(e.bytes, e.spans, column, rows)
 		}
 	}
@@ -89,27 +92,36 @@ func allEqual[T comparable](values []T, rows []int32) bool {
 	return !slices.ContainsFunc(rows, func(row int32) bool { return values[row] != first })
 }
 
-// strideOf returns room enough for any of the rows, if they are only integers and short strings. Those are encoded a column at a time.
+// strideOf returns room enough for any of the rows, if they are only exact numbers and short strings. Those are encoded a column at a time.
 func strideOf(columns []*vec.Vector, rows []int32) (stride int, isEven bool) {
 	const longestText = 0x7e
 	for _, column := range columns {
-		if column.Layout != vec.LayoutInt && column.Layout != vec.LayoutBytes {
-			return 0, false
-		} else if column.Layout == vec.LayoutInt {
+		switch column.Layout {
+		case vec.LayoutInt:
 			stride += maxIntBytes
-			continue
-		}
-		longest, spans := uint32(shortBytes), column.Spans
-		for _, row := range rows {
-			if length := spans[row].Len; length > longest && !column.IsNull(int(row)) {
-				longest = length
+		case vec.LayoutWide:
+			stride += 2 * maxIntBytes
+		case vec.LayoutBytes:
+			longest := longestOf(column, rows)
+			if stride += 1 + int(longest); longest > longestText {
+				return 0, false
 			}
-		}
-		if stride += 1 + int(longest); longest > longestText {
+		default:
 			return 0, false
 		}
 	}
 	return stride, true
+}
+
+// longestOf returns at least shortBytes.
+func longestOf(texts *vec.Vector, rows []int32) uint32 {
+	longest, spans := uint32(shortBytes), texts.Spans
+	for _, row := range rows {
+		if length := spans[row].Len; length > longest && !texts.IsNull(int(row)) {
+			longest = length
+		}
+	}
+	return longest
 }
 
 func appendInts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32) {
@@ -118,6 +130,20 @@ func appendInts(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32
 		span := &spans[i]
 		room := bytes[int(span.Start+span.Len):][:maxIntBytes]
 		size := putInt(room, values[row])
+		if nullable && column.IsNull(int(row)) {
+			room[0], size = nullTag, 1
+		}
+		span.Len += uint32(size)
+	}
+}
+
+func appendWides(bytes []byte, spans []vec.Span, column *vec.Vector, rows []int32) {
+	values, nullable := column.Wides, column.MayHaveNulls()
+	for i, row := range rows[:len(spans)] {
+		span := &spans[i]
+		room := bytes[int(span.Start+span.Len):][:2*maxIntBytes]
+		size := putInt(room, int64(values[row].Lo))
+		size += putInt(room[size:], values[row].Hi)
 		if nullable && column.IsNull(int(row)) {
 			room[0], size = nullTag, 1
 		}

@@ -12,6 +12,9 @@ type Finder struct {
 	index   index
 	rings   column[ring]
 	indexed int64
+
+	// The batch in hand.
+	hashes, likely []uint32
 }
 
 // ring is zero for an entry that is not in the index.
@@ -19,6 +22,7 @@ type ring struct {
 	prev, next Entry
 	// count is that of the ring's entries in its first, and 0 in the others.
 	count uint32
+	hash  uint32
 }
 
 // longestWalk is how many entries a search passes before an index is cheaper.
@@ -43,7 +47,22 @@ func (f *Finder) First(key Key, identity []byte) Entry {
 		}
 		f.build(key)
 	}
-	return f.probe(key, identity)
+	e, _ := f.probe(key, identity, entryHash(key, identity))
+	return e
+}
+
+// PrefetchAll prepares for finding or adding some identities, each under the key beside it.
+func (f *Finder) PrefetchAll(keys []Key, identities *EncodedRows) {
+	if f.index.count < cachedItems {
+		return
+	}
+	f.hashes = sized(f.hashes, len(keys))
+	for i, key := range keys {
+		f.hashes[i] = identities.hash(i, uint64(key))
+	}
+	f.likely = withoutZeros(f.index.likeliest(f.likely, f.hashes))
+	f.rings.touch(f.likely)
+	f.entries.prefetchContents(f.likely)
 }
 
 // Next returns the next entry with the identity of one that was found, or 0.
@@ -89,27 +108,27 @@ func (f *Finder) build(key Key) {
 	}
 }
 
-func (f *Finder) probe(key Key, identity []byte) Entry {
-	hash := entryHash(key, identity)
-	for id, next := f.index.candidate(hash, hash); id != 0; id, next = f.index.candidate(hash, next) {
-		if e := Entry(id); f.entries.slot(e).owner == key && f.Is(e, identity) {
-			return e
-		}
+// probe returns the first entry with an identity, or else where the index has room for it.
+func (f *Finder) probe(key Key, identity []byte, hash uint32) (_ Entry, position uint32) {
+	id, next := f.index.candidate(hash, hash)
+	for id != 0 && (f.entries.slot(Entry(id)).owner != key || !f.Is(Entry(id), identity)) {
+		id, next = f.index.candidate(hash, next)
 	}
-	return 0
+	return Entry(id), next - 1
 }
 
 func (f *Finder) add(key Key, e Entry) {
 	f.indexed++
 	identity := f.identityOf(e)
-	own, first := f.rings.reach(uint32(e)), f.probe(key, identity)
+	own, hash := f.rings.reach(uint32(e)), entryHash(key, identity)
+	first, position := f.probe(key, identity, hash)
 	if first == 0 {
-		*own = ring{e, e, 1}
-		f.index.insert(entryHash(key, identity), uint32(e))
+		*own = ring{e, e, 1, hash}
+		f.index.insertAt(position, hash, uint32(e))
 		return
 	}
 	head := f.rings.at(uint32(first))
-	*own = ring{prev: head.prev, next: first}
+	*own = ring{prev: head.prev, next: first, hash: hash}
 	f.rings.at(uint32(head.prev)).next = e
 	head.prev = e
 	head.count++
@@ -121,11 +140,12 @@ func (f *Finder) remove(e Entry) bool {
 		return false
 	}
 	f.indexed--
-	own, key, identity := f.rings.get(uint32(e)), f.entries.slot(e).owner, f.identityOf(e)
+	own := f.rings.get(uint32(e))
 	if own.count == 0 {
-		f.rings.at(uint32(f.probe(key, identity))).count--
-	} else if f.index.remove(entryHash(key, identity), uint32(e)); own.next != e {
-		f.index.insert(entryHash(key, identity), uint32(own.next))
+		first, _ := f.probe(f.entries.slot(e).owner, f.identityOf(e), own.hash)
+		f.rings.at(uint32(first)).count--
+	} else if f.index.remove(own.hash, uint32(e)); own.next != e {
+		f.index.insert(own.hash, uint32(own.next))
 		f.rings.at(uint32(own.next)).count = own.count - 1
 	}
 	f.rings.at(uint32(own.prev)).next, f.rings.at(uint32(own.next)).prev = own.next, own.prev
@@ -139,6 +159,6 @@ func (f *Finder) reset() {
 }
 
 func (f *Finder) size() int64 {
-	const bytesPerEntry = 32
+	const bytesPerEntry = 36
 	return f.indexed * bytesPerEntry
 }

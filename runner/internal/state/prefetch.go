@@ -67,7 +67,7 @@ func (k *Keys) prefetchStates(keys []Key) {
 		if c.kind == kindTimers || c.ids.inUse() < cachedItems {
 			continue
 		}
-		if sorted, ok := c.lookup.(*Sorted); ok {
+		if sorted, ok := c.lookup.(interface{ prefetchSearches([]Key) }); ok {
 			sorted.prefetchSearches(keys)
 		} else if c.kind == kindList && c.appends > 0 {
 			c.prefetchLast(keys, 1)
@@ -99,7 +99,7 @@ func (s *Sorted) prefetchSearches(keys []Key) {
 	if s.walks, s.steps, s.descents = 0, 0, 0; walks > descents/8 {
 		s.prefetchLast(keys, 1+2*steps/walks)
 	}
-	if descents == 0 {
+	if descents <= len(keys)/4 {
 		return
 	}
 	roots := s.keys.likely[:0]

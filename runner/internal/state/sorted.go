@@ -20,6 +20,8 @@ type Sorted struct {
 	walks, steps, descents int
 	// hasSums says that nodes hold sums, and byPlace that those count entries.
 	hasSums, byPlace bool
+	// horizons are those of a Ranking. Searches and trees end there.
+	horizons column[horizon]
 }
 
 // Sorted declares an ordered map for each key.
@@ -120,6 +122,13 @@ func (s *Sorted) Time(e Entry) int64 {
 	return SortInt(s.contents(s.slot(e))[s.wordBytes:])
 }
 
+func (s *Sorted) lastInOrder(key Key) Entry {
+	if last := s.horizons.get(uint32(key)).last; last != 0 {
+		return last
+	}
+	return s.Last(key)
+}
+
 // mostSteps is how far from its end a chain is searched without a tree.
 const mostSteps = 8
 
@@ -131,7 +140,7 @@ func (s *Sorted) walk(key Key, sortKey []byte, limit int) (e Entry, found bool) 
 		return 0, false
 	}
 	s.walks++
-	e, start := chain.last, wordAt(sortKey)
+	e, start := s.lastInOrder(key), wordAt(sortKey)
 	isBefore := func(e Entry) bool {
 		own := s.Key(e)
 		if len(own) >= 8 && len(sortKey) >= 8 && binary.BigEndian.Uint64(own) != start {

@@ -26,6 +26,7 @@ func (t *top) Port(stores []execnode.Store) (operator.Port, error) {
 	return operator.Port{
 		Export: func(key []byte, to *handover.Key) error {
 			if t.key = t.partitions.Lookup(key, 0); t.rows.Len(t.key) > 0 {
+				t.rows.OrderAll(t.key)
 				export(to)
 			}
 			return nil

@@ -3,6 +3,7 @@ package rank
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -24,7 +25,7 @@ type top struct {
 	partitions *state.Keys
 	// rows are in rank order, ties by arrival. Only the Retract strategy keeps any past the last rank.
 	// Under UpdateFast, a row's unique key follows it, at the offset in its word.
-	rows *state.Sorted
+	rows *state.Ranking
 	// finder finds a row by its unique key under UpdateFast, and else by all of it.
 	finder *state.Finder
 	// ends holds a partition's last rank where that comes from a column. Its first row decides.
@@ -35,6 +36,8 @@ type top struct {
 	end int64
 
 	sortKey, encoded []byte
+	// inHand is the batch, under the Retract strategy.
+	inHand state.EncodedRows
 }
 
 // NewTop returns a Top-N, which also serves LIMIT with and without ORDER BY.
@@ -51,7 +54,11 @@ func NewTop(ctx *operator.Context, node *execnode.Node, rank *execnode.Rank) (op
 	if rank.Strategy.Kind == execnode.UpdateFast {
 		spec.Words, beforeIdentity = 1, vec.NewBatch(spec.Types).Columns
 	}
-	t.rows = t.partitions.Sorted(spec)
+	depth := int64(math.MaxInt32)
+	if rank.Strategy.Kind == execnode.Retract && rank.Range.EndColumn < 0 {
+		depth = min(rank.Range.End, depth) + 1
+	}
+	t.rows = t.partitions.Ranking(spec, depth)
 	t.finder = t.rows.Finder(func(value []byte) []byte { return state.SkipRow(value, beforeIdentity) })
 	if rank.Range.EndColumn >= 0 {
 		t.ends = t.partitions.Record(state.Spec{Name: "last-rank", Words: 1})
@@ -70,27 +77,54 @@ func (t *top) isTopOne() bool { return t.Range.End == 1 && t.Strategy.Kind != ex
 
 func (t *top) Process(_ int, batch *vec.Batch) error {
 	keys := t.partitions.Resolve(batch, t.PartitionKeys)
-	for i := 0; i < len(keys); i++ {
-		key, row := keys[i], int(batch.Rows[i])
-		t.key = key
-		if t.ends != nil {
-			t.readEnd(batch.Columns[t.Range.EndColumn], row)
-		}
-		t.sortKey = state.AppendSortKey(t.sortKey[:0], batch.Columns, t.Order, row)
-		switch {
+	if t.Strategy.Kind == execnode.Retract {
+		t.processChanges(batch, keys)
+		return nil
+	}
+	for i, key := range keys {
+		row := int(batch.Rows[i])
+		t.take(key, batch, row)
+		switch t.encodeSortKey(batch, row); {
 		case t.Strategy.Kind == execnode.UpdateFast:
 			t.upsert(batch, row)
 		case !batch.Kinds[row].Adds():
-			if e := t.find(t.encode(batch, row)); e != 0 {
-				t.leave(e)
-			}
-		case t.Strategy.Kind == execnode.Retract && i+1 < len(keys) && keys[i+1] == key && t.passesUnseen(batch, row, int(batch.Rows[i+1])):
-			i++
-		case t.Strategy.Kind == execnode.Retract || t.qualifies():
+			t.retract(batch, row, t.encode(batch, row))
+		case t.qualifies():
 			t.enter(t.rows.Add(key, t.sortKey, t.encode(batch, row)))
 		}
 	}
 	return nil
+}
+
+func (t *top) processChanges(batch *vec.Batch, keys []state.Key) {
+	t.inHand.Encode(batch.Columns, batch.Rows)
+	t.finder.PrefetchAll(keys, &t.inHand)
+	for i := 0; i < len(keys); i++ {
+		row, encoded := int(batch.Rows[i]), t.inHand.At(i)
+		if t.take(keys[i], batch, row); !batch.Kinds[row].Adds() {
+			t.retract(batch, row, encoded)
+			continue
+		}
+		// An aggregate over a changelog emits, for each update, a row that the next takes back.
+		passes := i+1 < len(keys) && keys[i+1] == t.key && !batch.Kinds[batch.Rows[i+1]].Adds() && bytes.Equal(encoded, t.inHand.At(i+1))
+		if t.encodeSortKey(batch, row); passes && t.ranksOutside() {
+			t.partitions.Touch(t.key)
+			i++
+		} else if e := t.rows.Add(t.key, t.sortKey, encoded); !t.rows.IsLoose(e) {
+			t.enter(e)
+		}
+	}
+}
+
+// take makes a row the one in hand.
+func (t *top) take(key state.Key, batch *vec.Batch, row int) {
+	if t.key = key; t.ends != nil {
+		t.readEnd(batch.Columns[t.Range.EndColumn], row)
+	}
+}
+
+func (t *top) encodeSortKey(batch *vec.Batch, row int) {
+	t.sortKey = state.AppendSortKey(t.sortKey[:0], batch.Columns, t.Order, row)
 }
 
 func (t *top) readEnd(column *vec.Vector, row int) {
@@ -112,23 +146,19 @@ func (t *top) qualifies() bool {
 	return int64(t.rows.Len(t.key)) < t.end || t.end > 0 && bytes.Compare(t.sortKey, t.rows.Key(t.rows.Last(t.key))) < 0
 }
 
-// passesUnseen reports whether a row would rank past the end, and the next takes it back. An aggregate over
-// a changelog emits such a pair for each update.
-func (t *top) passesUnseen(batch *vec.Batch, row, next int) bool {
-	if batch.Kinds[next].Adds() {
-		return false
+// ranksOutside reports whether a new row with the sort key in hand would not even be next after the first.
+func (t *top) ranksOutside() bool {
+	if t.rows.WouldBeLoose(t.key, t.sortKey) {
+		return true
 	}
 	outside := t.firstOutside()
-	if outside == 0 || bytes.Compare(t.sortKey, t.rows.Key(outside)) <= 0 {
-		return false
+	return outside != 0 && bytes.Compare(t.sortKey, t.rows.Key(outside)) > 0
+}
+
+func (t *top) retract(batch *vec.Batch, row int, encoded []byte) {
+	if e := t.find(batch, row, encoded); e != 0 {
+		t.leave(e)
 	}
-	length := len(t.encode(batch, row))
-	t.encoded = state.AppendRow(t.encoded, batch.Columns, next)
-	if !bytes.Equal(t.encoded[:length], t.encoded[length:]) {
-		return false
-	}
-	t.partitions.Touch(t.key)
-	return true
 }
 
 // enter tells of a row that was just added, and drops the one that it pushes out for good.
