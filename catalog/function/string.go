@@ -65,7 +65,7 @@ func stringFunctions() []*Definition {
 		Instead:   "write a REPLACE for each character",
 		Signature: "text STRING, from STRING, to STRING", Usage: "TRANSLATE(text STRING, from STRING, to STRING)",
 		Returns: derived(func(args []Argument) types.Type { return strictResult(types.String, args[:1]).Result }),
-		Bind:    eachRow(translate), Example: Example{"TRANSLATE('1.2-3', '.-', ',')", "1,23"},
+		Bind:    prepared(translate), Example: Example{"TRANSLATE('1.2-3', '.-', ',')", "1,23"},
 		Doc: "Replaces each character of from with the one at its place in to, or removes it.",
 	}, {
 		Name: "ASCII", Signature: "text STRING", Returns: strict(types.Int),
@@ -251,25 +251,6 @@ func reverse(c *cursor) {
 	for text := c.text(0); text != ""; {
 		_, size := utf8.DecodeLastRuneInString(text)
 		data, text = append(data, text[len(text)-size:]...), text[:len(text)-size]
-	}
-	c.setAppended(data)
-}
-
-func translate(c *cursor) {
-	if c.isNull(0) || c.isNull(1) {
-		copyFirst(c)
-		return
-	}
-	data, from, to := c.buffer(), c.text(1), ""
-	if !c.isNull(2) {
-		to = c.text(2)
-	}
-	for _, r := range c.text(0) {
-		if at := strings.IndexRune(from, r); at >= 0 {
-			data = append(data, firstCharacters(afterCharacters(to, length(from[:at])), 1)...)
-		} else {
-			data = utf8.AppendRune(data, r)
-		}
 	}
 	c.setAppended(data)
 }

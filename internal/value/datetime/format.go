@@ -124,6 +124,12 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 	if width == 2 && uint64(n) < 100 {
 		return appendTwo(dst, int(n))
 	}
+	if width == 4 && uint64(n) < 10_000 {
+		return appendTwo(appendTwo(dst, int(n/100)), int(n%100))
+	}
+	if width == 3 && uint64(n) < 1000 {
+		return appendTwo(append(dst, byte('0'+n/100)), int(n%100))
+	}
 	for rest := n / 10; rest > 0; rest /= 10 {
 		width--
 	}

@@ -18,11 +18,13 @@ func (p *Pattern) Append(dst []byte, instant int64, nanos int32, zone *Zone) []b
 	m.days, m.millisOfDay = Split(zone.ToLocal(instant))
 	m.year, m.month, m.day = Civil(m.days)
 	for _, f := range p.fields {
-		switch name, isName := p.name(f, &m); {
+		switch {
+		case len(f.literal) == 1:
+			dst = append(dst, f.literal[0])
 		case f.width == 0:
 			dst = append(dst, f.literal...)
-		case isName:
-			dst = append(dst, name...)
+		case f.isName():
+			dst = append(dst, p.name(f, &m)...)
 		case f.letter == 'S' && p.dialect == Formatter:
 			dst = appendPadded(dst, int64(nanoOfSecond(m.millisOfDay, nanos)/powersOfTen[max(secondDigits-f.width, 0)]), f.width)
 		case f.isZone():
@@ -48,23 +50,20 @@ func (f field) isName() bool {
 	return false
 }
 
-func (p *Pattern) name(f field, m *moment) (name string, ok bool) {
-	if !f.isName() {
-		return "", false
-	}
+func (p *Pattern) name(f field, m *moment) (name string) {
 	switch quarter := (m.month - 1) / 3; f.letter {
 	case 'G':
 		if m.year < 1 {
-			return "BC", true
+			return "BC"
 		}
-		return "AD", true
+		return "AD"
 	case 'a':
-		return [...]string{"AM", "PM"}[m.millisOfDay/(MillisPerDay/2)], true
+		return [...]string{"AM", "PM"}[m.millisOfDay/(MillisPerDay/2)]
 	case 'Q', 'q':
 		if f.width == 4 {
-			return [...]string{"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"}[quarter], true
+			return [...]string{"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"}[quarter]
 		}
-		return [...]string{"Q1", "Q2", "Q3", "Q4"}[quarter], true
+		return [...]string{"Q1", "Q2", "Q3", "Q4"}[quarter]
 	case 'M', 'L':
 		name = time.Month(m.month).String()
 	default:
@@ -72,11 +71,11 @@ func (p *Pattern) name(f field, m *moment) (name string, ok bool) {
 	}
 	switch {
 	case f.width < 4:
-		return name[:3], true
+		return name[:3]
 	case f.width > 4 && p.dialect == Formatter:
-		return name[:1], true
+		return name[:1]
 	}
-	return name, true
+	return name
 }
 
 func (p *Pattern) number(f field, m *moment) int64 {

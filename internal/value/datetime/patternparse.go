@@ -84,7 +84,7 @@ func (p *Pattern) date(r *reading) int64 {
 
 func fixedWidthOf(fields []field) (width int) {
 	for _, f := range fields {
-		isNumber := f.width == 2 && strings.IndexByte("MdHms", f.letter) >= 0 || f.width == 4 && f.letter == 'y'
+		isNumber := f.width == 2 && strings.IndexByte("MdHms", f.letter) >= 0 || f.width == 4 && f.letter == 'y' || f.width <= secondDigits && f.letter == 'S'
 		if !isNumber && (f.letter != 0 || len(f.literal) != 1 || leadingDigits(f.literal) > 0) {
 			return 0
 		}
@@ -114,6 +114,9 @@ func (p *Pattern) readFixed(r *reading) bool {
 				return false
 			}
 			value = 10*value + int(c-'0')
+		}
+		if f.letter == 'S' && p.dialect == Formatter {
+			value *= int(powersOfTen[secondDigits-f.width])
 		}
 		r.set(f.letter, value)
 		text = text[f.width:]

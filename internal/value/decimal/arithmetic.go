@@ -1,7 +1,5 @@
 package decimal
 
-import "math/big"
-
 // Rounding says what becomes of digits that a smaller scale has no room for.
 type Rounding uint8
 
@@ -76,8 +74,8 @@ func Add(x Int128, xScale int, y Int128, yScale, precision, scale int) (Int128, 
 	if sum := a.Add(b); aFits && bFits && sum.Fits(MaxPrecision) {
 		return Convert(sum, common, precision, scale)
 	}
-	sum := bigScaled(x, common-xScale)
-	return ConvertBig(sum.Add(sum, bigScaled(y, common-yScale)), common, precision, scale)
+	sum, added := x.wide(common-xScale), y.wide(common-yScale)
+	return convertWide(sum.Add(&sum, &added), common, precision, scale)
 }
 
 // Sub returns x - y as a DECIMAL(precision, scale), or false where it does not fit.
@@ -90,8 +88,8 @@ func Mul(x Int128, xScale int, y Int128, yScale, precision, scale int) (Int128, 
 	if product, ok := x.mul(y); ok {
 		return Convert(product, xScale+yScale, precision, scale)
 	}
-	product := x.Big()
-	return ConvertBig(product.Mul(product, y.Big()), xScale+yScale, precision, scale)
+	product, factor := x.wide(0), y.wide(0)
+	return convertWide(product.Mul(&product, &factor), xScale+yScale, precision, scale)
 }
 
 // Div returns x / y as a DECIMAL(precision, scale), or false where it does not fit or y is zero.
@@ -104,7 +102,8 @@ func Div(x Int128, xScale int, y Int128, yScale, precision, scale int) (Int128, 
 	dividend, dividendFits := Rescale(x.Abs(), 0, up)
 	divisor, divisorFits := Rescale(y.Abs(), 0, down)
 	if !dividendFits || !divisorFits || divisor.Hi != 0 {
-		return bigQuotient(bigScaled(x, up), bigScaled(y, down), precision)
+		a, b := x.wide(0), y.wide(down)
+		return wideQuotient(&a, up, &b, precision)
 	}
 	quotient, remainder := dividend.divWord(divisor.Lo)
 	if remainder >= divisor.Lo-remainder {
@@ -126,21 +125,6 @@ func Mod(x Int128, xScale int, y Int128, yScale, precision, scale int) (Int128, 
 		_, remainder := dividend.divWord(divisor.Lo)
 		return Convert(Int128{Lo: remainder}.negatedIf(x.Hi < 0), common, precision, scale)
 	}
-	remainder := bigScaled(x, common-xScale)
-	return ConvertBig(remainder.Rem(remainder, bigScaled(y, common-yScale)), common, precision, scale)
-}
-
-// ConvertBig is Convert for digits of any size.
-func ConvertBig(z *big.Int, from, precision, scale int) (Int128, bool) {
-	return bigQuotient(new(big.Int).Mul(z, bigPow10(max(scale-from, 0))), bigPow10(max(from-scale, 0)), precision)
-}
-
-// bigQuotient divides, rounding half up.
-func bigQuotient(dividend, divisor *big.Int, precision int) (Int128, bool) {
-	quotient, remainder := new(big.Int).QuoRem(dividend, divisor, new(big.Int))
-	if remainder.Lsh(remainder, 1).CmpAbs(divisor) >= 0 {
-		quotient.Add(quotient, big.NewInt(int64(dividend.Sign()*divisor.Sign())))
-	}
-	x, ok := FromBig(quotient)
-	return x, ok && x.Fits(precision)
+	remainder, modulus := x.wide(common-xScale), y.wide(common-yScale)
+	return convertWide(remainder.SMod(&remainder, &modulus), common, precision, scale)
 }

@@ -2,8 +2,10 @@ package decimal
 
 import (
 	"errors"
+	"math"
 	"math/big"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -14,12 +16,18 @@ func randomDecimal(r *rand.Rand) (Int128, int) {
 	for range 1 + r.IntN(MaxPrecision) {
 		digits = append(digits, alphabet[r.IntN(len(alphabet))])
 	}
-	z, _ := new(big.Int).SetString(string(digits), 10)
-	x, _ := FromBig(z)
+	x, _ := Parse(string(digits), MaxPrecision, 0)
 	return x, r.IntN(MaxPrecision + 1)
 }
 
-func rational(x Int128, scale int) *big.Rat { return new(big.Rat).SetFrac(x.Big(), bigPow10(scale)) }
+func bigPow10(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
+
+func bigOf(x Int128) *big.Int {
+	z := big.NewInt(x.Hi)
+	return z.Add(z.Lsh(z, 64), new(big.Int).SetUint64(x.Lo))
+}
+
+func rational(x Int128, scale int) *big.Rat { return new(big.Rat).SetFrac(bigOf(x), bigPow10(scale)) }
 
 func TestArithmeticAgreesWithRationals(t *testing.T) {
 	remainder := func(z, x, y *big.Rat) *big.Rat {
@@ -38,7 +46,8 @@ func TestArithmeticAgreesWithRationals(t *testing.T) {
 	for range 3000 {
 		x, xScale := randomDecimal(r)
 		y, yScale := randomDecimal(r)
-		a, b, scale := rational(x, xScale), rational(y, yScale), r.IntN(20)
+		a, b, scale := rational(x, xScale), rational(y, yScale), r.IntN(MaxPrecision+1)
+		precision := min(1+r.IntN(2*MaxPrecision), MaxPrecision)
 		if got := Compare(x, xScale, y, yScale); got != a.Cmp(b) {
 			t.Fatalf("Compare(%v, %v) = %d", a, b, got)
 		}
@@ -49,8 +58,8 @@ func TestArithmeticAgreesWithRationals(t *testing.T) {
 			// FloatString rounds half away from zero, as DECIMAL does.
 			exact := op.exact(new(big.Rat), a, b).FloatString(scale)
 			want, _ := new(big.Int).SetString(strings.Replace(exact, ".", "", 1), 10)
-			got, fits := op.ours(x, xScale, y, yScale, MaxPrecision, scale)
-			if fits != (want.CmpAbs(bigPow10(MaxPrecision)) < 0) || fits && got.Big().Cmp(want) != 0 {
+			got, fits := op.ours(x, xScale, y, yScale, precision, scale)
+			if fits != (want.CmpAbs(bigPow10(precision)) < 0) || fits && bigOf(got).Cmp(want) != 0 {
 				t.Fatalf("%s %s %s = %s, %t; want %s", Format(x, xScale), op.name, Format(y, yScale), Format(got, scale), fits, exact)
 			}
 		}
@@ -92,6 +101,18 @@ func TestRound(t *testing.T) {
 			if got, _ := Round(FromInt64(tenths), 1, 0, rounding); got != FromInt64(want[i]) {
 				t.Errorf("rounding %d of %d tenths = %d, want %d", rounding, tenths, got.Int64(), want[i])
 			}
+		}
+	}
+}
+
+func TestAFloatHasItsShortestDigits(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for range 20000 {
+		f, scale := float64(r.Int64N(1<<r.IntN(60))-r.Int64N(1<<r.IntN(60)))/math.Pow10(r.IntN(12)), r.IntN(12)
+		precision := scale + 1 + r.IntN(12)
+		want, wantErr := Parse(strconv.FormatFloat(f, 'e', -1, 64), precision, scale)
+		if got, err := FromFloat(f, precision, scale); got != want || !errors.Is(err, wantErr) {
+			t.Fatalf("%v as DECIMAL(%d, %d) is %s, %v", f, precision, scale, Format(got, scale), err)
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package decimal
 
-import (
-	"math/big"
-	"math/bits"
-)
+import "math/bits"
 
 // MaxPrecision is the most digits that a DECIMAL has.
 const MaxPrecision = 38
@@ -27,8 +24,12 @@ func (x Int128) Abs() Int128 { return x.negatedIf(x.Hi < 0) }
 
 // Fits reports whether x has at most the given number of digits.
 func (x Int128) Fits(precision int) bool {
-	magnitude := x.Abs()
-	return magnitude.Hi >= 0 && magnitude.Compare(powersOfTen[precision]) < 0
+	// Those numbers are the ones that the limit, added to them, takes to between 0 and twice itself.
+	limit := &powersOfTen[precision]
+	lo, carry := bits.Add64(x.Lo, limit.Lo-1, 0)
+	_, borrow := bits.Sub64(lo, 2*limit.Lo-1, 0)
+	_, borrow = bits.Sub64(uint64(x.Hi+limit.Hi)+carry, uint64(limit.Hi)<<1|limit.Lo>>63, borrow)
+	return borrow != 0
 }
 
 // Digits returns how many digits x has. Zero has one.
@@ -45,23 +46,6 @@ func (x Int128) Digits() int {
 func Mul64(x, y int64) Int128 {
 	hi, lo := bits.Mul64(uint64(x), uint64(y))
 	return Int128{Hi: int64(hi) - (x>>63)&y - (y>>63)&x, Lo: lo}
-}
-
-// Big returns x as a big integer.
-func (x Int128) Big() *big.Int {
-	z := big.NewInt(x.Hi)
-	return z.Add(z.Lsh(z, 64), new(big.Int).SetUint64(x.Lo))
-}
-
-// FromBig returns z, or false where it has more than 38 digits.
-func FromBig(z *big.Int) (Int128, bool) {
-	if z.BitLen() > 127 {
-		return Int128{}, false
-	}
-	magnitude := new(big.Int).Abs(z)
-	lo := magnitude.Uint64()
-	x := Int128{Hi: magnitude.Rsh(magnitude, 64).Int64(), Lo: lo}
-	return x.negatedIf(z.Sign() < 0), x.Fits(MaxPrecision)
 }
 
 func (x Int128) negatedIf(negative bool) Int128 {
@@ -96,12 +80,4 @@ func (x Int128) divWord(y uint64) (quotient Int128, remainder uint64) {
 	}
 	lo, remainder := bits.Div64(uint64(x.Hi)%y, x.Lo, y)
 	return Int128{Hi: int64(uint64(x.Hi) / y), Lo: lo}, remainder
-}
-
-func bigPow10(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
-
-// bigScaled returns x * 10^n.
-func bigScaled(x Int128, n int) *big.Int {
-	z := x.Big()
-	return z.Mul(z, bigPow10(n))
 }

@@ -90,6 +90,11 @@ func (s *charset) has(r rune) bool {
 	return onBound || i%2 == 1
 }
 
+func (s *charset) hasAllBeyondASCII() bool {
+	n := len(s.bounds)
+	return n > 0 && s.bounds[n-2] <= utf8.RuneSelf && s.bounds[n-1] == unicode.MaxRune
+}
+
 // take passes over up to limit members, and returns where they end and how many they are.
 func (s *charset) take(text string, at, limit int) (end, taken int) {
 	for {

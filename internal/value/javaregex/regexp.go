@@ -24,6 +24,10 @@ type Regexp struct {
 	anchored bool
 	// matchesNothing says that a match may take no character, and so may start at the end.
 	matchesNothing bool
+	// leading is the set of a run of any length with which a match starts. Where the match fails, so does any from within that run.
+	leading *charset
+	// runs, unless nil, spares the machine.
+	runs *byteRuns
 }
 
 // Match holds the byte offsets at which each group starts and ends, or -1 for one that took no part.
@@ -46,8 +50,11 @@ func Compile(pattern string) (*Regexp, error) {
 	p, nodes := newProgram(tree, groups), tree.inOrder()
 	opening := p.openingAt(0)
 	r := &Regexp{
-		machine: machine{program: p, slots: make([]int, p.slots)}, matchesNothing: opening.any,
+		machine: machine{program: p, slots: make([]int, p.slots)}, matchesNothing: opening.any, runs: byteRunsOf(p),
 		landmark: landmarkOf(nodes), anchored: len(nodes) > 0 && nodes[0].kind == nodeStart,
+	}
+	if run, _ := p.leadingRun(); run != nil && run.max == endless && !p.contextual {
+		r.leading = run.set
 	}
 	for b := range r.starts {
 		r.starts[b] = utf8.RuneStart(byte(b)) && (opening.any || opening.bytes.has(byte(b)))
@@ -83,6 +90,10 @@ func (r *Regexp) Each(text string, limit int, visit func(Match)) error {
 
 func (r *Regexp) each(limit int, visit func(Match)) error {
 	match := Match(r.slots[:2*r.groups+2])
+	if r.runs != nil {
+		r.runs.each(r.text, limit, match, visit)
+		return nil
+	}
 	for from := 0; limit != 0 && r.find(from, match); limit-- {
 		visit(match)
 		r.forget(match[1])
@@ -119,9 +130,12 @@ func (r *Regexp) find(from int, match Match) bool {
 			if from = r.nextStart(from, until); from > until {
 				break
 			}
-			if end := r.runFrom(from); end >= 0 {
+			if end := r.run(0, from); end >= 0 {
 				match[0], match[1] = from, end
 				return !r.exhausted
+			}
+			if r.leading != nil {
+				from, _ = r.leading.take(text, from, endless)
 			}
 		}
 	}
@@ -140,15 +154,4 @@ func (r *Regexp) nextStart(from, until int) int {
 		return from
 	}
 	return until + 1
-}
-
-// runFrom spares the machine a pattern that is one run of characters, such as \s+.
-func (r *Regexp) runFrom(at int) (end int) {
-	if in := &r.code[0]; len(r.code) == 2 && in.op == opRun && !in.lazy && in.min <= 1 {
-		if end, taken := in.set.take(r.text, at, in.max); taken >= in.min {
-			return end
-		}
-		return -1
-	}
-	return r.run(0, at)
 }

@@ -3,7 +3,9 @@ package javaregex
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -85,6 +87,31 @@ func TestMatchesAsJavaDoes(t *testing.T) {
 			})
 			if got != want {
 				t.Errorf("%q on %q, remembering %t: got %q, want %q", pattern, text, remembers, got, want)
+			}
+		}
+	}
+}
+
+func TestShortCutsFindWhatTheMachineFinds(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, pattern := range []string{`[ab]`, `(a+)`, `[^b]+`, `(([ab ]))`, `(?s).+`, `(\w+)`, `a+=\w`, `([^b]*?)b(?<=éb)`, `(\w{2,} )+=`, `.*a=`} {
+		quick, _ := Compile(pattern)
+		plain, _ := Compile(pattern)
+		if plain.runs, plain.leading = nil, nil; quick.runs == nil && quick.leading == nil {
+			t.Errorf("%s takes no short cut", pattern)
+		}
+		for range 300 {
+			var text string
+			for range random.IntN(40) {
+				text += strings.Repeat([]string{"a", "b", "é", " ", "=", "\n"}[random.IntN(6)], 1+random.IntN(1<<random.IntN(8))/3)
+			}
+			var found [2][]int
+			limit := random.IntN(4)*random.IntN(4) - 1
+			for i, r := range []*Regexp{quick, plain} {
+				_ = r.Each(text, limit, func(m Match) { found[i] = append(found[i], m...) })
+			}
+			if !slices.Equal(found[0], found[1]) {
+				t.Fatalf("%s on %q: got %v, want %v", pattern, text, found[0], found[1])
 			}
 		}
 	}

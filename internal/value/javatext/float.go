@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/fsqlc/fsqlc/internal/value/decimal"
 )
 
 // AppendDouble writes x as Double.toString does: "1.0", "0.001", "1.0E7", "NaN", "-Infinity".
@@ -31,8 +33,8 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 	case math.IsInf(x, -1):
 		return append(dst, "-Infinity"...)
 	case x == 0 || magnitude >= 1e-3 && magnitude < 1e7:
-		if scaled := uint64(magnitude*shortScale + 0.5); bitSize == 64 && x != 0 && float64(scaled)/shortScale == magnitude {
-			return appendShort(dst, x < 0, scaled)
+		if digits, ok := decimal.ShortDigits(magnitude); ok && bitSize == 64 && x != 0 {
+			return appendShort(dst, x < 0, uint64(digits))
 		}
 		dst = strconv.AppendFloat(dst, x, 'f', -1, bitSize)
 		if x == math.Trunc(x) {
@@ -56,17 +58,16 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 	return append(dst, bytes.TrimLeft(text[e+2:], "0")...)
 }
 
-// Most numbers in data have few decimals. With eight or fewer, one below 1e7 has 15 digits, and no fewer name the same double.
-const shortScale = 1e8
-
+// appendShort takes the digits that decimal.ShortDigits gives.
 func appendShort(dst []byte, negative bool, scaled uint64) []byte {
+	const unit = 1e8
 	if negative {
 		dst = append(dst, '-')
 	}
-	dst = strconv.AppendUint(dst, scaled/shortScale, 10)
+	dst = strconv.AppendUint(dst, scaled/unit, 10)
 	// The point takes the place of a leading 1, which keeps the fraction's zeros.
 	point := len(dst)
-	dst = strconv.AppendUint(dst, shortScale+scaled%shortScale, 10)
+	dst = strconv.AppendUint(dst, unit+scaled%unit, 10)
 	dst[point] = '.'
 	for len(dst) > point+2 && dst[len(dst)-1] == '0' {
 		dst = dst[:len(dst)-1]
