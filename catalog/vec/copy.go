@@ -31,6 +31,15 @@ func (v *Vector) Set(row int, from *Vector, fromRow int) {
 	}
 }
 
+// Repeat is Set from another row of the same vector, whose bytes or elements it shares.
+func (v *Vector) Repeat(row, fromRow int) {
+	if (v.Layout == LayoutBytes || v.Layout == LayoutList) && !v.IsNull(fromRow) {
+		v.Spans[row] = v.Spans[fromRow]
+	} else {
+		v.Set(row, v, fromRow)
+	}
+}
+
 // SetRows is Set for many rows.
 func (v *Vector) SetRows(rows []int32, from *Vector, fromRows []int32) {
 	switch {

@@ -1,5 +1,7 @@
 package decimal
 
+import "math/bits"
+
 // Rounding says what becomes of digits that a smaller scale has no room for.
 type Rounding uint8
 
@@ -17,6 +19,9 @@ func Rescale(x Int128, from, to int) (Int128, bool) { return Round(x, from, to, 
 // Convert returns x as a DECIMAL(precision, scale), rounded half up, or false where it does not fit.
 func Convert(x Int128, from, precision, scale int) (Int128, bool) {
 	if from == scale {
+		return x, x.Fits(precision)
+	} else if uint(scale-from) <= MaxCompactPrecision && x.IsInt64() {
+		x = Mul64(x.Int64(), powersOfTen[scale-from].Int64())
 		return x, x.Fits(precision)
 	}
 	x, ok := Round(x, from, scale, HalfUp)
@@ -99,16 +104,21 @@ func Div(x Int128, xScale int, y Int128, yScale, precision, scale int) (Int128, 
 	}
 	shift := scale + yScale - xScale
 	up, down := max(shift, 0), max(-shift, 0)
-	dividend, dividendFits := Rescale(x.Abs(), 0, up)
-	divisor, divisorFits := Rescale(y.Abs(), 0, down)
-	if !dividendFits || !divisorFits || divisor.Hi != 0 {
+	dividend, fits := x.Abs().mulWord(powersOfTen[min(up, maxWordPower)].Lo)
+	if fits && up > maxWordPower {
+		dividend, fits = Rescale(dividend, maxWordPower, up)
+	}
+	divisor := y.Abs()
+	if fits && down > 0 {
+		divisor, fits = Rescale(divisor, 0, down)
+	}
+	if !fits || divisor.Hi != 0 {
 		a, b := x.wide(0), y.wide(down)
 		return wideQuotient(&a, up, &b, precision)
 	}
 	quotient, remainder := dividend.divWord(divisor.Lo)
-	if remainder >= divisor.Lo-remainder {
-		quotient = quotient.Add(Int128{Lo: 1})
-	}
+	_, below := bits.Sub64(remainder, divisor.Lo-remainder, 0)
+	quotient = quotient.Add(Int128{Lo: 1 - below})
 	return quotient.negatedIf(x.Hi^y.Hi < 0), quotient.Fits(precision)
 }
 

@@ -1,10 +1,7 @@
 // Package decimal does exact DECIMAL arithmetic on unscaled 128-bit integers.
 package decimal
 
-import (
-	"cmp"
-	"math/bits"
-)
+import "math/bits"
 
 // MaxCompactPrecision is the most digits that always fit an int64.
 const MaxCompactPrecision = 18
@@ -26,10 +23,14 @@ func (x Int128) IsInt64() bool { return x.Hi == int64(x.Lo)>>63 }
 
 // Compare returns -1, 0 or 1 as x is less than, equal to or greater than y.
 func (x Int128) Compare(y Int128) int {
-	if x.Hi != y.Hi {
-		return cmp.Compare(x.Hi, y.Hi)
-	}
-	return cmp.Compare(x.Lo, y.Lo)
+	return int(y.below(x) - x.below(y))
+}
+
+// below is 1 where x is less than y, and else 0. It takes no branch.
+func (x Int128) below(y Int128) uint64 {
+	_, borrow := bits.Sub64(x.Lo, y.Lo, 0)
+	_, borrow = bits.Sub64(uint64(x.Hi)^1<<63, uint64(y.Hi)^1<<63, borrow)
+	return borrow
 }
 
 // Sign returns -1, 0 or 1.

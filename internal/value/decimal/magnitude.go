@@ -75,9 +75,10 @@ func (x Int128) mul(y Int128) (Int128, bool) {
 
 // divWord divides a non-negative x.
 func (x Int128) divWord(y uint64) (quotient Int128, remainder uint64) {
-	if x.Hi == 0 {
-		return Int128{Lo: x.Lo / y}, x.Lo % y
+	high := uint64(x.Hi)
+	if high >= y {
+		quotient.Hi, high = int64(high/y), high%y
 	}
-	lo, remainder := bits.Div64(uint64(x.Hi)%y, x.Lo, y)
-	return Int128{Hi: int64(uint64(x.Hi) / y), Lo: lo}, remainder
+	quotient.Lo, remainder = bits.Div64(high, x.Lo, y)
+	return quotient, remainder
 }

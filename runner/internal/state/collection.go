@@ -19,6 +19,7 @@ const (
 	kindSorted
 	kindTimers
 	kindHeap
+	kindUnsorted
 )
 
 type chain struct {
@@ -308,7 +309,7 @@ func (c *collection) reset() {
 
 func (c *collection) size(keys int64) int64 {
 	// A timer has a node and a link, and often a bucket to itself.
-	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64, kindHeap: 32}
+	lookupBytes := [...]int64{kindMap: 20, kindSorted: 48, kindTimers: 64, kindHeap: 32, kindUnsorted: 20}
 	perEntry := int64(slotBytes+c.entries.room) + lookupBytes[c.kind]
 	if c.expiry.ttl > 0 {
 		perEntry += expiryBytes

@@ -21,9 +21,14 @@ type Map struct {
 }
 
 // Map declares a map for each key.
-func (k *Keys) Map(spec Spec) *Map {
+func (k *Keys) Map(spec Spec) *Map { return k.newMap(spec, kindMap) }
+
+// Unsorted declares a Map that a checkpoint holds as it does a Sorted whose keys all differ.
+func (k *Keys) Unsorted(spec Spec) *Map { return k.newMap(spec, kindUnsorted) }
+
+func (k *Keys) newMap(spec Spec, kind collectionKind) *Map {
 	m := &Map{index: newIndex()}
-	m.declare(k, spec, kindMap, m)
+	m.declare(k, spec, kind, m)
 	m.index.pool = &k.store.pool
 	return m
 }

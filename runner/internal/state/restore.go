@@ -21,7 +21,7 @@ func (s *Store) Schema() []string {
 			describe(kind, keys.spec.Name+".", spec)
 		}
 		for _, c := range keys.collections {
-			describe([...]string{"list", "map", "sorted", "timers", kindHeap: "sorted"}[c.kind], keys.spec.Name+".", c.spec)
+			describe([...]string{"list", "map", "sorted", "timers", kindHeap: "sorted", kindUnsorted: "sorted"}[c.kind], keys.spec.Name+".", c.spec)
 		}
 	}
 	return lines

@@ -39,6 +39,8 @@ type run struct {
 	records [][]int64
 	signs   []int64
 	existed []bool
+	// announced counts the rows whose changes have gone out.
+	announced int
 }
 
 func newGroupAggregate(groups *groups) *groupAggregate {
@@ -107,6 +109,7 @@ func (g *groupAggregate) gather(batch *vec.Batch, keys []state.Key, first int) {
 		record[rowCount] += sign
 	}
 	r.first, r.rows, r.keys, r.records, r.signs, r.existed = first, rows[:n], keys[:n], records[:n], signs[:n], existed[:n]
+	r.announced = 0
 }
 
 func (g *groupAggregate) applyRun() {
@@ -124,18 +127,16 @@ func (g *groupAggregate) applyRun() {
 			g.applyBounded(c, steps)
 		}
 	}
-	announced := 0
 	for i := 0; len(g.unbounded) > 0 && i < len(r.rows); i++ {
 		for _, c := range g.unbounded {
 			g.applyKernel(c, g.steps[c.index], i, i+1)
 		}
 		if g.large.DataSize() >= vec.BatchBytes {
-			g.announceRows(announced, i+1)
+			g.announceUpTo(i + 1)
 			g.send()
-			announced = i + 1
 		}
 	}
-	g.announceRows(announced, len(r.rows))
+	g.announceUpTo(len(r.rows))
 }
 
 func (g *groupAggregate) stepsOf(c *call) []int64 {
@@ -172,17 +173,25 @@ func (g *groupAggregate) applyKernel(c *call, steps []int64, start, end int) {
 	r, out := &g.run, g.results.Columns[c.index]
 	for i := start; i < end; i++ {
 		group, before := c.group(r.keys[i], r.records[i]), 2*(r.first+i)
-		if g.showsBefore && r.existed[i] {
+		shown := g.showsBefore && r.existed[i]
+		// The two halves of an update mostly have one group.
+		if shown && i > r.announced && r.keys[i] == r.keys[i-1] {
+			out.Repeat(before, before-1)
+		} else if shown {
 			c.kernel.Result(group, out, before)
 		}
 		if steps[i] != 0 {
 			c.kernel.Update(group, c.args, int(r.rows[i]), steps[i])
+		} else if shown {
+			out.Repeat(before+1, before)
+			continue
 		}
 		c.kernel.Result(group, out, before+1)
 	}
 }
 
-func (g *groupAggregate) announceRows(start, end int) {
+func (g *groupAggregate) announceUpTo(end int) {
+	start := g.run.announced
 	kinds, emitted, before := g.changes.Kinds, g.emitted, int32(2*(g.run.first+start))
 	for _, existed := range g.run.existed[start:end] {
 		switch {
@@ -196,7 +205,7 @@ func (g *groupAggregate) announceRows(start, end int) {
 		}
 		before += 2
 	}
-	g.emitted = emitted
+	g.emitted, g.run.announced = emitted, end
 }
 
 func (g *groupAggregate) isUnchanged(before int) bool {

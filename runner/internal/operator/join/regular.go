@@ -63,7 +63,7 @@ func NewRegular(ctx *operator.Context, node *execnode.Node, join *execnode.Join)
 
 func (j *regular) Process(side int, batch *vec.Batch) error {
 	keys := j.table.Resolve(batch, j.keys[side])
-	if j.uncounted == nil {
+	if j.rows[side].prefetchChanges(keys, batch); j.uncounted == nil {
 		j.rows[1-side].prefetch(keys)
 	}
 	if r := j.replacers[side]; r != nil && slices.Contains(batch.Kinds, types.UpdateAfter) {

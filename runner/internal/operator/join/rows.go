@@ -10,7 +10,7 @@ import (
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
-// chain is what a List and a Sorted have in common.
+// chain is what a List, a Map and a Sorted have in common.
 type chain interface {
 	First(key state.Key) state.Entry
 	Next(e state.Entry) state.Entry
@@ -21,6 +21,9 @@ type chain interface {
 	Remove(e state.Entry)
 	Written(e state.Entry) int64
 	Backdate(e state.Entry, written int64)
+	Len(key state.Key) int
+	PrefetchFirst(keys []state.Key, depth int)
+	Finder(identity func(value []byte) []byte) *state.Finder
 }
 
 // storedRows is one side of a regular join.
@@ -29,8 +32,10 @@ type chain interface {
 // appended to a list, and move to an index only when one must be found among many.
 type storedRows struct {
 	appended *state.List
-	// indexed is ordered by upsert key, or else by the hash of the row.
-	indexed *state.Sorted
+	// indexed is byUpsertKey where there is such a key, and else byHash.
+	indexed     chain
+	byUpsertKey *state.Map
+	byHash      *state.Sorted
 	// upsertKey is nil where rows may repeat.
 	upsertKey []int
 	// single says that a join key has at most one row.
@@ -39,6 +44,7 @@ type storedRows struct {
 	inAppended, inIndexed []*state.Finder
 
 	encoded, indexKey []byte
+	selected          []*vec.Vector
 }
 
 // searchLimit is the longest list in which a row is looked for one by one.
@@ -46,15 +52,28 @@ const searchLimit = 8
 
 func newStoredRows(keys *state.Keys, spec state.Spec, joinKey []int, upsertKeys [][]int) *storedRows {
 	s := &storedRows{appended: keys.List(spec)}
-	spec.Name += "-index"
-	s.indexed = keys.Sorted(spec)
 	for _, upsertKey := range upsertKeys {
 		s.single = s.single || !slices.ContainsFunc(upsertKey, func(c int) bool { return !slices.Contains(joinKey, c) })
 		if s.upsertKey == nil || len(upsertKey) < len(s.upsertKey) {
 			s.upsertKey = append([]int{}, upsertKey...)
 		}
 	}
+	if spec.Name += "-index"; s.upsertKey != nil {
+		s.byUpsertKey = keys.Unsorted(spec)
+		s.indexed = s.byUpsertKey
+	} else {
+		s.byHash = keys.Sorted(spec)
+		s.indexed = s.byHash
+	}
 	return s
+}
+
+// prefetchChanges prepares for storing or finding the rows of a batch, each under the key beside it.
+func (s *storedRows) prefetchChanges(keys []state.Key, batch *vec.Batch) {
+	if s.upsertKey != nil && !s.single {
+		s.selected = state.Select(s.selected, batch.Columns, s.upsertKey)
+		s.byUpsertKey.PrefetchAll(keys, s.selected, batch.Rows)
+	}
 }
 
 // prefetch prepares for reading the rows of some keys.
@@ -90,17 +109,21 @@ func (s *storedRows) findersOf(key state.Key) []*state.Finder {
 // add stores a row, in place of the one with the same upsert key if there is one.
 func (s *storedRows) add(key state.Key, columns []*vec.Vector, row int) (in chain, e state.Entry, replaced bool) {
 	s.encoded = state.AppendRow(s.encoded[:0], columns, row)
-	if s.upsertKey != nil {
-		if in, e = s.find(key, columns, row); e != 0 {
-			in.SetValue(e, s.encoded)
-			return in, e, true
-		}
-	}
 	switch {
-	case s.upsertKey != nil && !s.single:
-		return s.indexed, s.indexed.Add(key, s.indexKey, s.encoded), false
-	case s.indexed.Len(key) > 0:
-		return s.indexed, s.indexed.Add(key, s.hash(s.encoded), s.encoded), false
+	case s.single && s.appended.Len(key) > 0:
+		e = s.appended.First(key)
+		s.appended.SetValue(e, s.encoded)
+		return s.appended, e, true
+	case s.single:
+	case s.upsertKey != nil:
+		s.indexKey = state.AppendColumns(s.indexKey[:0], columns, s.upsertKey, row)
+		e, added := s.byUpsertKey.Put(key, s.indexKey, s.encoded)
+		if !added {
+			s.byUpsertKey.SetValue(e, s.encoded)
+		}
+		return s.indexed, e, !added
+	case s.byHash.Len(key) > 0:
+		return s.indexed, s.byHash.Add(key, s.hash(s.encoded), s.encoded), false
 	}
 	return s.appended, s.appended.Append(key, s.encoded), false
 }
@@ -112,7 +135,7 @@ func (s *storedRows) find(key state.Key, columns []*vec.Vector, row int) (chain,
 	}
 	if s.upsertKey != nil {
 		s.indexKey = state.AppendColumns(s.indexKey[:0], columns, s.upsertKey, row)
-		return s.indexed, s.indexed.Get(key, s.indexKey)
+		return s.indexed, s.byUpsertKey.Get(key, s.indexKey)
 	}
 	if s.appended.Len(key) > searchLimit {
 		s.buildIndex(key)
@@ -120,7 +143,7 @@ func (s *storedRows) find(key state.Key, columns []*vec.Vector, row int) (chain,
 	s.encoded = state.AppendRow(s.encoded[:0], columns, row)
 	in, e := chain(s.appended), s.appended.First(key)
 	if e == 0 {
-		in, e = s.indexed, s.indexed.Get(key, s.hash(s.encoded))
+		in, e = s.indexed, s.byHash.Get(key, s.hash(s.encoded))
 	}
 	for e != 0 && !bytes.Equal(in.Value(e), s.encoded) {
 		e = in.Next(e)
@@ -131,7 +154,7 @@ func (s *storedRows) find(key state.Key, columns []*vec.Vector, row int) (chain,
 func (s *storedRows) buildIndex(key state.Key) {
 	for e := range s.appended.All(key) {
 		value := s.appended.Value(e)
-		moved := s.indexed.Add(key, s.hash(value), value)
+		moved := s.byHash.Add(key, s.hash(value), value)
 		copy(s.indexed.EditWords(moved), s.appended.Words(e))
 		s.indexed.Backdate(moved, s.appended.Written(e))
 		s.appended.Remove(e)
