@@ -169,15 +169,14 @@ func (c impatientConn) Read(data []byte) (int, error) {
 }
 
 // appendArrayElement adds an element, quoted, to the text of an array.
-func appendArrayElement(dst, element []byte) []byte {
-	dst = append(dst, '"')
-	for _, c := range element {
-		if c == '"' || c == '\\' {
-			dst = append(dst, '\\')
+func appendArrayElement(dst []byte, element string) []byte {
+	dst, start := append(dst, '"'), 0
+	for i := range len(element) {
+		if c := element[i]; c == '"' || c == '\\' {
+			dst, start = append(append(dst, element[start:i]...), '\\'), i
 		}
-		dst = append(dst, c)
 	}
-	return append(dst, '"')
+	return append(append(dst, element[start:]...), '"')
 }
 
 // arrayElements splits the text of an array of one dimension, such as {1,NULL,"a b"}. A NULL is nil.

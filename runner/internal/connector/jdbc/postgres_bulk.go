@@ -58,31 +58,34 @@ func (b bulk) takesArrays(columns []string) bool {
 	return true
 }
 
-// unnested binds one array for each column, and returns a query for the rows.
+// unnested binds one array for each column, and returns a query for the rows. In FROM, the server would store each array's elements first.
 func (s *statement) unnested(columns []string, rows [][]any) string {
-	var selected, arrays, names []string
+	selected := make([]string, len(columns))
 	for i, column := range columns {
-		name := fmt.Sprint("c", i)
-		selected, names = append(selected, name+"::"+s.bulk.casts[column]), append(names, name)
-		arrays = append(arrays, s.bind(arrayOf(rows, i))+"::text[]")
+		selected[i] = fmt.Sprintf("pg_catalog.unnest(%s::text[])::%s", s.bind(s.arrayOf(rows, i)), s.bulk.casts[column])
 	}
-	return fmt.Sprintf("SELECT %s FROM unnest(%s) AS given (%s)", strings.Join(selected, ", "), strings.Join(arrays, ", "), strings.Join(names, ", "))
+	return "SELECT " + strings.Join(selected, ", ")
 }
 
-func arrayOf(rows [][]any, column int) string {
-	array, element := append(make([]byte, 0, 16*len(rows)), '{'), []byte{}
+func (s *statement) arrayOf(rows [][]any, column int) string {
+	array := append(s.array[:0], '{')
 	for i, row := range rows {
 		if i > 0 {
 			array = append(array, ',')
 		}
-		if row[column] == nil {
+		switch value := row[column].(type) {
+		case nil:
 			array = append(array, "NULL"...)
-		} else {
-			element = appendArgument(element[:0], row[column])
-			array = appendArrayElement(array, element)
+		case int64:
+			array = strconv.AppendInt(array, value, 10)
+		case string:
+			array = appendArrayElement(array, value)
+		default:
+			array = appendArrayElement(array, string(appendArgument(nil, value)))
 		}
 	}
-	return string(append(array, '}'))
+	s.array = append(array, '}')
+	return string(s.array)
 }
 
 // appendArgument adds the text of an argument that is not NULL.

@@ -13,6 +13,8 @@ type statement struct {
 	filtered  bool
 	// input has the rows of a COPY.
 	input []byte
+	// array is where that of a column is put together.
+	array []byte
 }
 
 func joinEach(names []string, layout, separator string) string {
@@ -52,7 +54,7 @@ func (s *statement) among(columns []string, rows [][]any) string {
 	case !s.bulk.takesArrays(columns):
 		return "((" + strings.Join(columns, ", ") + ") IN (" + s.tuples(rows) + "))"
 	case len(columns) == 1 && !strings.Contains(s.bulk.casts[columns[0]], `"_`):
-		return fmt.Sprintf("(%s = ANY (%s::%s[]))", columns[0], s.bind(arrayOf(rows, 0)), s.bulk.casts[columns[0]])
+		return fmt.Sprintf("(%s = ANY (%s::%s[]))", columns[0], s.bind(s.arrayOf(rows, 0)), s.bulk.casts[columns[0]])
 	}
 	return "((" + strings.Join(columns, ", ") + ") IN (" + s.unnested(columns, rows) + "))"
 }

@@ -59,7 +59,7 @@ func (d *database) appendText(dst []byte, v *vec.Vector, row int, zoned zoning) 
 			if v.Children[0].IsNull(at) {
 				dst = append(dst, "NULL"...)
 			} else {
-				dst = appendArrayElement(dst, d.appendText(nil, v.Children[0], at, zoned))
+				dst = appendArrayElement(dst, string(d.appendText(nil, v.Children[0], at, zoned)))
 			}
 		}
 		return append(dst, '}')
