@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,10 +68,11 @@ func (j *Job) keepJournals() {
 		if j.folder == nil || j.runsWhole() || !n.hasState() {
 			continue
 		}
+		var rounds atomic.Int64
 		n.log = j.folder.NewLog(n.ID())
 		for subtask, store := range n.Stores {
 			first, end := state.GroupsOf(subtask, n.Parallelism)
-			store.KeepJournal(state.Journal{FirstGroup: first, EndGroup: end, Spill: n.log.Spiller()})
+			store.KeepJournal(state.Journal{FirstGroup: first, EndGroup: end, Spill: n.log.Spiller(), Rounds: &rounds})
 		}
 	}
 }

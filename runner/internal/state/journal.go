@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 )
 
 // Journal collects the changes of a store for its checkpoints.
@@ -12,12 +13,17 @@ type Journal struct {
 	// Spill takes changes that are too many to wait in memory for the next barrier, and releases them when it is done.
 	// Without it, all wait.
 	Spill func(*Changes) error
+	// Rounds, which the subtasks of an operator share, counts the times that they have spilled what they have grown by.
+	// Without it, growth waits for the barrier.
+	Rounds *atomic.Int64
 
 	pending *Changes
 	// limit is the size at which pending is next compared with the store's.
 	limit int64
 	// front is where the key of a record is put together.
 	front []byte
+	// largest is the most that the store's size has been when its changes were taken, and round the last that it took part in.
+	largest, round int64
 }
 
 var errForeignKey = errors.New("an operator keeps state under a key by which its input is not partitioned, " +
@@ -70,6 +76,28 @@ func (s *Store) journalDirty() {
 		keys.dirty.clear()
 		for _, c := range keys.collections {
 			c.dirty.clear()
+		}
+	}
+	_, size := s.Size()
+	s.journal.largest = max(s.journal.largest, size)
+}
+
+// writesAhead is false for state with timers, since that may well be gone before a barrier comes.
+func (s *Store) writesAhead() bool {
+	return s.journal != nil && s.journal.Rounds != nil && len(s.timers) == 0
+}
+
+// journalGrowth has the disk work while state grows, and not only from the barrier on. The subtasks do it together,
+// since each holds up the others.
+func (s *Store) journalGrowth(size int64) {
+	const leastGrowth, partOfState = 64 << 20, 8
+	j := s.journal
+	if size-j.largest > max(leastGrowth, size/partOfState) {
+		j.Rounds.CompareAndSwap(j.round, j.round+1)
+	}
+	if round := j.Rounds.Load(); round > j.round {
+		if j.round = round; size-j.largest > leastGrowth/2 {
+			s.journalDirty()
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 )
 
@@ -31,6 +32,42 @@ func TestManyChangesAreSpilledInOrder(t *testing.T) {
 			if got := r.subject.read(r.subject.keys.Lookup([]byte(name), 0)).List; !slices.Equal(got, values) {
 				t.Fatalf("round %d: %q has %d entries, want %d, or has them in another order", round, name, len(got), len(values))
 			}
+		}
+	}
+}
+
+func TestGrowthIsSpilledBeforeTheBarrierByAllSubtasks(t *testing.T) {
+	const valueBytes, perMiB = 1 << 16, 16
+	var rounds atomic.Int64
+	var spilled [3]int
+	var lists [3]*List
+	for i := range lists {
+		store := NewStore()
+		lists[i] = store.Keys(Spec{}).List(Spec{})
+		store.KeepJournal(Journal{EndGroup: KeyGroups, Rounds: &rounds, Spill: func(changes *Changes) error {
+			spilled[i] += changes.Len()
+			return nil
+		}})
+	}
+	grow := func(i, mebibytes int) {
+		for range mebibytes * perMiB {
+			lists[i].Append(lists[i].keys.Lookup(nil, 0), make([]byte, valueBytes))
+			if err := lists[i].keys.store.Settle(); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	sizes := [3]int{36, 4, 66}
+	if grow(0, sizes[0]-1); spilled[0] != 0 {
+		t.Errorf("little growth has spilled %d records", spilled[0])
+	}
+	grow(2, sizes[2])
+	grow(1, sizes[1])
+	grow(0, 1)
+	for i, list := range lists {
+		early := spilled[i]
+		if waiting := list.keys.store.TakeChanges().Len(); (early == 0) != (i == 1) || spilled[i]+waiting != sizes[i]*perMiB {
+			t.Errorf("subtask %d has spilled %d records, %d of them early, and %d wait", i, spilled[i], early, waiting)
 		}
 	}
 }

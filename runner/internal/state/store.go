@@ -81,11 +81,13 @@ func (s *Store) Settle() error {
 	for _, keys := range s.tables {
 		keys.freeEmpty()
 	}
-	if s.budget == nil {
+	if s.budget == nil && !s.writesAhead() {
 		return nil
 	}
-	if _, size := s.Size(); s.budget.isPassedBy(size) {
+	if _, size := s.Size(); s.budget != nil && s.budget.isPassedBy(size) {
 		s.shrink()
+	} else if s.writesAhead() {
+		s.journalGrowth(size)
 	}
 	return nil
 }
