@@ -7,4 +7,4 @@ import (
 	"os"
 )
 
-func writeBehind(file *os.File) io.Writer { return file }
+func writeBehind(file *os.File) (_ io.Writer, synced func()) { return file, func() {} }

@@ -108,9 +108,11 @@ func (l local) Put(path string, access Access, fill func(io.Writer) error) error
 				return err
 			}
 		}
-		if err := fill(writeBehind(file)); err != nil {
+		out, synced := writeBehind(file)
+		if err := fill(out); err != nil {
 			return err
 		}
+		defer synced()
 		return l.sync(file)
 	})
 	if err == nil {
