@@ -16,6 +16,7 @@ import (
 	"github.com/fsqlc/fsqlc/internal/plan/plandiff"
 	"github.com/fsqlc/fsqlc/jsonplan"
 	"github.com/fsqlc/fsqlc/runner/internal/checkpoint"
+	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
 // storedPlan is a job's plan as its checkpoints hold it, with no secret in it.
@@ -69,7 +70,7 @@ func (j *Job) claimSaved() error {
 			id, n.earlier = savedID(n.Node, change), earlierVersion(n, change)
 		}
 		// The schemas guard against a verdict that is wrong, and against another version's layout.
-		if saved := unclaimed[id]; saved != nil && (len(saved.Runs) == 0 || slices.Equal(saved.Schema, n.savedSchema())) {
+		if saved := unclaimed[id]; saved != nil && (len(saved.Runs) == 0 || state.CanRestore(n.savedSchema(), saved.Schema)) {
 			n.saved = saved
 			delete(unclaimed, id)
 		}

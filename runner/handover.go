@@ -134,7 +134,7 @@ func (j *Job) readKeys(ctx context.Context, from *Checkpoint, n *node, p *port, 
 		m.EndGroup = state.KeyGroups
 		add, rekey, stored = m.Add, m.Rekey, m.From
 	}
-	if len(n.saved.Runs) > 0 && !slices.Equal(n.saved.Schema, stored.Schema()) {
+	if len(n.saved.Runs) > 0 && !state.CanRestore(stored.Schema(), n.saved.Schema) {
 		return source.Errorf(source.Span{}, codeIncompatible, "%s holds state for %s, which this job stores in another form", from.Path, n.saved.Name)
 	}
 	return from.RecordsByKey(ctx, n.saved, stored.Tables(), add, func(encoded []byte) error {

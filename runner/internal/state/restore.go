@@ -2,13 +2,13 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 )
 
-// Schema describes the states that are declared, one a line. A store restores only the records of
-// one with the same schema.
+// Schema describes the states that are declared, one a line. CanRestore compares two.
 func (s *Store) Schema() []string {
 	var lines []string
 	describe := func(kind, table string, spec Spec) {
@@ -24,7 +24,24 @@ func (s *Store) Schema() []string {
 			describe([...]string{"list", "map", "sorted", "timers", kindHeap: "sorted", kindUnsorted: "sorted"}[c.kind], keys.spec.Name+".", c.spec)
 		}
 	}
-	return lines
+	return append(lines, s.revisions...)
+}
+
+const revisionPrefix = "revision: "
+
+// Revise says that the states are used in a way that earlier releases would misread, and so must refuse. What those
+// wrote can still be read.
+func (k *Keys) Revise(how string) {
+	if line := revisionPrefix + how; !slices.Contains(k.store.revisions, line) {
+		k.store.revisions = append(k.store.revisions, line)
+	}
+}
+
+// CanRestore reports whether a store with some schema reads the records of one with the saved schema. Only revisions may be new.
+func CanRestore(schema, saved []string) bool {
+	return slices.Equal(saved, slices.DeleteFunc(slices.Clone(schema), func(line string) bool {
+		return strings.HasPrefix(line, revisionPrefix) && !slices.Contains(saved, line)
+	}))
 }
 
 // encodings spells types by what decides the meaning of their bytes, and so with no names, lengths or nullability.

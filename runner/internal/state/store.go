@@ -31,6 +31,8 @@ type Store struct {
 	tables  []*Keys
 	timers  []*Timers
 	inboxes []*Inbox
+	// revisions end the schema.
+	revisions []string
 	// fired counts the timers since the store last settled.
 	fired int
 	// now is the processing time, in milliseconds, as of the last call of Expire.

@@ -33,7 +33,7 @@ func (b *builder) call(index int) (*call, error) {
 	if aggregate.Extreme {
 		distinct, retracts = false, retracts && (b.spec.CallRetracts == nil || b.spec.CallRetracts[index])
 	}
-	if err := b.bind(c, definition, definition.Typed(b.spec.Input, retracts)); err != nil {
+	if err := b.bind(c, definition, definition.Typed(b.spec.Input, retracts), distinct); err != nil {
 		return nil, err
 	}
 	if distinct && len(c.args) > 0 {
@@ -46,8 +46,8 @@ func (b *builder) call(index int) (*call, error) {
 }
 
 // bind gives a call its kernel.
-func (b *builder) bind(c *call, definition relplan.AggCall, typed function.AggregateCall) (err error) {
-	f, s := definition.Function, &storage{builder: b, call: c, typed: typed}
+func (b *builder) bind(c *call, definition relplan.AggCall, typed function.AggregateCall, distinct bool) (err error) {
+	f, s := definition.Function, &storage{builder: b, call: c, typed: typed, distinct: distinct}
 	c.typed = typed
 	switch {
 	case f.User != nil:

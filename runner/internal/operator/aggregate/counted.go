@@ -44,6 +44,14 @@ func (c *counted) Read(entry function.Entry, out *vec.Vector, row int) {
 	state.DecodeValue(c.entries.Value(state.Entry(entry)), out, row)
 }
 
+func (c *counted) readOrNull(entry state.Entry, out *vec.Vector, row int) {
+	if entry == 0 {
+		out.SetNull(row)
+	} else {
+		c.Read(function.Entry(entry), out, row)
+	}
+}
+
 func (c *counted) appendContents(dst []byte, key state.Key) []byte {
 	dst = state.AppendInt(dst, int64(c.entries.Len(key)))
 	for entry := c.entries.First(key); entry != 0; entry = c.entries.Next(entry) {

@@ -17,6 +17,9 @@ type heap struct {
 }
 
 func (s *storage) Heap(element types.Type, descending bool) function.Heap {
+	if s.slides() {
+		return s.slidingHeap(element, descending)
+	}
 	counts := s.keys.Heap(s.stateSpec(1, element))
 	s.table.states = append(s.table.states, counts)
 	s.call.heap = &heap{counted: counted{entries: counts, addEncoded: counts.AddCount, descending: descending}, counts: counts}
@@ -24,11 +27,7 @@ func (s *storage) Heap(element types.Type, descending bool) function.Heap {
 }
 
 func (h *heap) ReadFirst(group function.Group, out *vec.Vector, row int) {
-	if first := h.counts.Least(keyOf(group)); first != 0 {
-		state.DecodeValue(h.counts.Value(first), out, row)
-	} else {
-		out.SetNull(row)
-	}
+	h.readOrNull(h.counts.Least(keyOf(group)), out, row)
 }
 
 // prepare is for rows of the bound columns, each under the key beside it.

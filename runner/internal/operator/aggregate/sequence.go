@@ -14,6 +14,8 @@ type sequence struct {
 	// byValue finds the arrival of a value, and is nil where nothing is retracted. An arrival of
 	// awaited marks a retraction that came before its row, as it may in a first phase.
 	byValue *state.Sorted
+	// slides says that each retraction is of the oldest, so that byValue has only what is from before slidingRevision.
+	slides  bool
 	encoded []byte
 	texts   [][]byte
 }
@@ -23,7 +25,7 @@ const awaited = 0
 func (s *storage) Sequence() function.Sequence {
 	rows := &sequence{word: s.word(), byArrival: s.sorted(0, s.typed.Arguments...)}
 	if s.typed.Retracts {
-		rows.byValue = s.sorted(1, s.typed.Arguments...)
+		rows.byValue, rows.slides = s.sorted(1, s.typed.Arguments...), s.slides()
 	}
 	return hold(s, rows)
 }
@@ -52,6 +54,11 @@ func (s *sequence) Texts(entry function.Entry) [][]byte {
 }
 
 func (s *sequence) Update(group function.Group, args []*vec.Vector, row int, sign int64) {
+	if s.slides && sign < 0 && s.Len(group) > 0 {
+		s.byValue.Clear(keyOf(group))
+		s.byArrival.Remove(s.byArrival.First(keyOf(group)))
+		return
+	}
 	s.encoded = state.AppendRow(s.encoded[:0], args, row)
 	if sign > 0 {
 		s.add(keyOf(group), group.Words, s.encoded)
@@ -62,7 +69,7 @@ func (s *sequence) Update(group function.Group, args []*vec.Vector, row int, sig
 
 func (s *sequence) add(key state.Key, words []int64, value []byte) {
 	words[s.word]++
-	if s.byValue != nil {
+	if s.byValue != nil && !s.slides {
 		if entry := s.byValue.Get(key, value); entry != 0 && s.byValue.Words(entry)[0] == awaited {
 			s.byValue.Remove(entry)
 			return

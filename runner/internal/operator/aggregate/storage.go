@@ -11,6 +11,8 @@ type storage struct {
 	*builder
 	call  *call
 	typed function.AggregateCall
+	// distinct says that the call sees only the first and the last row with each value.
+	distinct bool
 }
 
 // container is what a call keeps beside the record of a group.

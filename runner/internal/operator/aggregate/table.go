@@ -22,6 +22,8 @@ type Spec struct {
 	Input types.Schema
 	// Retracts says that rows may be taken back.
 	Retracts bool
+	// Slides says that they are taken back in the order in which they came. Such groups cannot be merged.
+	Slides bool
 	// CallRetracts is false for a MIN or MAX that no retraction can change. Nil leaves that to Retracts.
 	CallRetracts []bool
 	// TTL is how long a DISTINCT call remembers a value. 0 is for ever.
@@ -198,7 +200,7 @@ func (t *Table) Clear(key state.Key) {
 	}
 }
 
-// Mergeable reports whether groups can be merged. Only a function written in Go may lack that.
+// Mergeable reports whether groups can be merged. Only those that slide, and a function written in Go, may lack that.
 func (t *Table) Mergeable() bool { return t.mergeable }
 
 // Compact reports whether groups can be merged, and stay small however many rows they have.

@@ -26,6 +26,10 @@ const unbounded = -1
 var (
 	call = operatortest.Call
 	sum  = call(function.Sum, types.Int, 1)
+
+	framedCalls = []relplan.AggCall{
+		sum, call(function.Min, types.Int, 1), call(function.Max, types.Int, 1), call(function.FirstValue, types.Int, 1), call(function.LastValue, types.Int, 1),
+	}
 )
 
 func literal(value int) *rex.Literal {
@@ -50,23 +54,24 @@ func node(t *testing.T, order types.TimeAttribute, rows bool, reach int, calls .
 	}}}
 }
 
-// sums computes each row's frame from its definition.
-func sums(input []row, rows bool, reach int) (want []string) {
+// framed computes each row's frame from its definition, and then its sum, least, greatest, first and last.
+func framed(input []row, rows bool, reach int) (want []string) {
 	for key := range 2 {
 		partition := slices.DeleteFunc(slices.Clone(input), func(r row) bool { return r[0] != key })
 		slices.SortStableFunc(partition, func(a, b row) int { return cmp.Compare(a[2].(int), b[2].(int)) })
 		for i, current := range partition {
-			total := 0
+			total, frame := 0, []int{}
 			for j, other := range partition {
 				distance := current[2].(int) - other[2].(int)
 				if rows {
 					distance = i - j
 				}
 				if distance >= 0 && (reach == unbounded || distance <= reach) {
-					total += other[1].(int)
+					total, frame = total+other[1].(int), append(frame, other[1].(int))
 				}
 			}
-			want = append(want, fmt.Sprintf("[%d, %d, %d, %d]", key, current[1], current[2], total))
+			want = append(want, fmt.Sprintf("[%d, %d, %d, %d, %d, %d, %d, %d]",
+				key, current[1], current[2], total, slices.Min(frame), slices.Max(frame), frame[0], frame[len(frame)-1]))
 		}
 	}
 	return want
@@ -75,18 +80,18 @@ func sums(input []row, rows bool, reach int) (want []string) {
 func TestFramesInEventTime(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 4))
-		rows, reach := seed%2 == 0, random.IntN(6)-1
-		h := operatortest.New(t, over.New, nil, node(t, types.Rowtime, rows, reach, sum))
+		rows, reach := seed%2 == 0, random.IntN(12)-1
+		h := operatortest.New(t, over.New, nil, node(t, types.Rowtime, rows, reach, framedCalls...))
 		var input []row
 		for i := range 50 {
-			input = append(input, row{random.IntN(2), i, i - 20 + random.IntN(5)})
+			input = append(input, row{random.IntN(2), random.IntN(2 + int(seed)), i - 20 + random.IntN(5)})
 			h.Push(input[i])
 			if h.Watermark(0, int64(i-20)); i == int(seed) {
 				h.Restart()
 			}
 		}
 		h.Finish()
-		h.ExpectTable(sums(input, rows, reach)...)
+		h.ExpectTable(framed(input, rows, reach)...)
 		if !rows && reach != unbounded {
 			h.ExpectNoState()
 		}
@@ -96,7 +101,7 @@ func TestFramesInEventTime(t *testing.T) {
 func TestOrderByAnOrdinaryColumnFollowsAChangelog(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 5))
-		h := operatortest.New(t, over.New, nil, node(t, types.NoTimeAttribute, seed%2 == 0, unbounded, sum))
+		h := operatortest.New(t, over.New, nil, node(t, types.NoTimeAttribute, seed%2 == 0, unbounded, framedCalls...))
 		var survivors []row
 		for i := range 40 {
 			if i == int(seed) {
@@ -110,7 +115,7 @@ func TestOrderByAnOrdinaryColumnFollowsAChangelog(t *testing.T) {
 				h.Push(survivors[len(survivors)-1])
 			}
 		}
-		h.ExpectTable(sums(survivors, seed%2 == 0, unbounded)...)
+		h.ExpectTable(framed(survivors, seed%2 == 0, unbounded)...)
 	}
 }
 

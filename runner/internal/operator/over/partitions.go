@@ -37,7 +37,7 @@ func newPartitions(ctx *operator.Context, spec execnode.OverSpec, ttl time.Durat
 	p.keys = ctx.State.Keys(state.Spec{Name: "partitions", Types: input.Select(p.ordinals).Types(), TTL: ttl})
 	p.rows = vec.NewBatch(input.Types())
 	p.arguments = slices.Clone(p.rows.Columns)
-	aggregates := aggregate.Spec{Input: slices.Clone(input), Retracts: slides, Env: ctx.Env}
+	aggregates := aggregate.Spec{Input: slices.Clone(input), Retracts: slides, Slides: slides, Env: ctx.Env}
 	for _, constant := range spec.Constants {
 		column := vec.New(constant.Result)
 		column.Fill(1, constant.Value)
