@@ -6,8 +6,8 @@ import (
 	"github.com/fsqlc/fsqlc/catalog/vec"
 )
 
-// valueSet numbers distinct values in the order in which they come. It searches a few one by one, and
-// hashes more, so that long arrays take linear time.
+// valueSet numbers distinct values in the order in which they come. It goes through the hashes of a few, and
+// indexes those of more, so that long arrays take linear time.
 type valueSet struct {
 	members []member
 	// latest holds, for each hash, the place of the last member that has it.
@@ -17,25 +17,33 @@ type valueSet struct {
 type member struct {
 	vector *vec.Vector
 	row    int
+	hash   uint64
 	// earlier is the place of the previous member with the same hash, or -1.
 	earlier int
 }
 
-const maxUnhashedMembers = 16
+const maxUnindexedMembers = 48
 
 func (s *valueSet) reset() {
-	if len(s.members) > maxUnhashedMembers {
+	if len(s.members) > maxUnindexedMembers {
 		s.latest = nil
 	}
 	s.members = s.members[:0]
 }
 
 // find returns the place of a value, or -1.
-func (s *valueSet) find(v *vec.Vector, row int) int {
-	place := len(s.members) - 1
-	if s.latest != nil {
-		place = s.latest[hashValue(v, row)] - 1
+func (s *valueSet) find(v *vec.Vector, row int) int { return s.findHashed(v, row, hashValue(v, row)) }
+
+func (s *valueSet) findHashed(v *vec.Vector, row int, hash uint64) int {
+	if s.latest == nil {
+		for place := range s.members {
+			if m := &s.members[place]; m.hash == hash && sameValue(m.vector, m.row, v, row) {
+				return place
+			}
+		}
+		return -1
 	}
+	place := s.latest[hash] - 1
 	for place >= 0 && !sameValue(s.members[place].vector, s.members[place].row, v, row) {
 		place = s.members[place].earlier
 	}
@@ -44,18 +52,19 @@ func (s *valueSet) find(v *vec.Vector, row int) int {
 
 // add returns the place of a value, and whether it is new.
 func (s *valueSet) add(v *vec.Vector, row int) (place int, added bool) {
-	if place = s.find(v, row); place >= 0 {
+	hash := hashValue(v, row)
+	if place = s.findHashed(v, row, hash); place >= 0 {
 		return place, false
 	}
 	place = len(s.members)
-	s.members = append(s.members, member{v, row, place - 1})
+	s.members = append(s.members, member{vector: v, row: row, hash: hash})
 	switch {
-	case place == maxUnhashedMembers:
+	case place == maxUnindexedMembers:
 		s.latest = map[uint64]int{}
 		for i := range s.members {
 			s.index(i)
 		}
-	case place > maxUnhashedMembers:
+	case place > maxUnindexedMembers:
 		s.index(place)
 	}
 	return place, true
@@ -64,8 +73,7 @@ func (s *valueSet) add(v *vec.Vector, row int) (place int, added bool) {
 // index stores places plus one, so that a missing hash reads as -1.
 func (s *valueSet) index(place int) {
 	m := &s.members[place]
-	hash := hashValue(m.vector, m.row)
-	m.earlier, s.latest[hash] = s.latest[hash]-1, place+1
+	m.earlier, s.latest[m.hash] = s.latest[m.hash]-1, place+1
 }
 
 // hashValue agrees with sameValue, so it ignores the order of a collection's elements.

@@ -154,8 +154,16 @@ func doubled[T any](s []T, n int) []T {
 
 // Grow adds one unwritten row and returns its position.
 func (v *Vector) Grow() int {
-	v.Extend(v.length + 1)
-	return v.length - 1
+	row := v.length
+	switch hasNullBit := row&63 != 0; {
+	case hasNullBit && v.Layout == LayoutBytes && row < cap(v.Spans):
+		v.Spans, v.length = v.Spans[:row+1], row+1
+	case hasNullBit && v.Layout == LayoutInt && row < cap(v.Ints):
+		v.Ints, v.length = v.Ints[:row+1], row+1
+	default:
+		v.Extend(row + 1)
+	}
+	return row
 }
 
 // MayHaveNulls is false where no row is NULL, so that a loop can skip the test.

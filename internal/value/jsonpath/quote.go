@@ -56,21 +56,26 @@ func AppendASCIIString(dst []byte, text string) []byte {
 // nextToEscape returns the position of the first byte from i on that must be escaped, or else the text's length.
 // It looks at eight at a time.
 func nextToEscape(text string, i int) int {
-	const low, high = 0x0101010101010101, 0x8080808080808080
-	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
-	for last := len(text) - 8; i < len(text) && last >= 0; i += 8 {
-		// The last word overlaps the one before, and is filled up with letters.
-		overlap := uint(8 * max(i-last, 0))
-		word := binary.LittleEndian.Uint64(bytes[min(i, last):])>>overlap | low*'a'<<(64-overlap)
-		// A difference borrows, and so sets a high bit, at a byte that is below a space or is the one looked for.
-		if found := ((word - low*' ') | ((word ^ low*'"') - low) | ((word ^ low*'\\') - low)) &^ word & high; found != 0 {
+	bytes, last := unsafe.Slice(unsafe.StringData(text), len(text)), len(text)-8
+	for ; i <= last; i += 8 {
+		if found := marksToEscape(binary.LittleEndian.Uint64(bytes[i:])); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3
 		}
+	}
+	// The last word overlaps the one before. What is shifted in counts as found.
+	if last >= 0 && i < len(text) {
+		return i + bits.TrailingZeros64(marksToEscape(binary.LittleEndian.Uint64(bytes[last:])>>(8*(i-last)&63)))>>3
 	}
 	for i < len(text) && !mustEscape(text[i]) {
 		i++
 	}
 	return min(i, len(text))
+}
+
+// marksToEscape sets the high bit of the first such byte, and perhaps of later ones: there a difference borrows.
+func marksToEscape(word uint64) uint64 {
+	const low, high = 0x0101010101010101, 0x8080808080808080
+	return ((word - low*' ') | ((word ^ low*'"') - low) | ((word ^ low*'\\') - low)) &^ word & high
 }
 
 func mustEscape(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
