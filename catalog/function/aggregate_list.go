@@ -60,6 +60,13 @@ func listAggLayout(call AggregateCall) types.Schema {
 	return javaObject(accumulatorClass("ListAggWsWithRetract"), added, retracted, field("delimiter", types.String))
 }
 
+// GrowingAggregator is an Aggregator whose result, where no row is ever retracted, grows at its end with each row.
+type GrowingAggregator interface {
+	// ExtendResult is Result where an earlier row, not NULL, holds the one before the last Update. It shares that
+	// one's memory, or else writes nothing and returns false.
+	ExtendResult(group Group, out *vec.Vector, row, earlier int) bool
+}
+
 type listAgg struct{ Sequence }
 
 func bindListAgg(call AggregateCall, storage Storage) Aggregator {
@@ -77,17 +84,31 @@ func (l *listAgg) Result(group Group, out *vec.Vector, row int) {
 	}
 	joined := out.Data
 	for entry := first; entry != 0; entry = l.Next(entry) {
-		texts := l.Texts(entry)
-		switch {
-		case entry == first:
-		case len(texts) == 1:
-			joined = append(joined, ',')
-		default:
-			joined = append(joined, texts[1]...)
-		}
-		joined = append(joined, texts[0]...)
+		joined = l.appendText(joined, entry, entry != first)
 	}
 	out.SetAppended(row, joined)
+}
+
+func (l *listAgg) appendText(dst []byte, entry Entry, separated bool) []byte {
+	texts := l.Texts(entry)
+	switch {
+	case !separated:
+	case len(texts) == 1:
+		dst = append(dst, ',')
+	default:
+		dst = append(dst, texts[1]...)
+	}
+	return append(dst, texts[0]...)
+}
+
+func (l *listAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) bool {
+	before := out.Spans[earlier]
+	if int(before.Start+before.Len) != len(out.Data) {
+		return false
+	}
+	out.SetAppended(row, l.appendText(out.Data, l.Last(group), true))
+	out.Spans[row] = vec.Span{Start: before.Start, Len: before.Len + out.Spans[row].Len}
+	return true
 }
 
 type arrayAgg struct{ Sequence }
@@ -105,6 +126,17 @@ func (a *arrayAgg) Result(group Group, out *vec.Vector, row int) {
 		return
 	}
 	a.list(group, out, row)
+}
+
+func (a *arrayAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) bool {
+	elements := out.Children[0]
+	start, end := out.List(earlier)
+	if end != elements.Len() {
+		return false
+	}
+	a.Read(a.Last(group), elements, elements.Grow())
+	out.EndList(row, start)
+	return true
 }
 
 func (a *arrayAgg) list(group Group, out *vec.Vector, row int) {

@@ -61,6 +61,9 @@ func (b *builder) bind(c *call, definition relplan.AggCall, typed function.Aggre
 	if c.kernel = f.NewAggregator(typed, s); c.kernel == nil {
 		return source.Unsupportedf(source.Span{}, "the aggregate function %s from %v to %s", f.Name, typed.Arguments, typed.Result)
 	}
+	if !typed.Retracts {
+		c.growing, _ = c.kernel.(function.GrowingAggregator)
+	}
 	if !f.Aggregate.SeesNulls || f.TakesIgnoreNulls && definition.IgnoreNulls {
 		c.strict = c.args[:1]
 	}

@@ -12,6 +12,8 @@ import (
 type call struct {
 	// kernel is nil for a count, which is the word at offset.
 	kernel function.Aggregator
+	// growing is the kernel where that can extend its last result, and else nil.
+	growing function.GrowingAggregator
 	// index is the call's place among the results.
 	index, offset int
 	filter        *vec.Vector

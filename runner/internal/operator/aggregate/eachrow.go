@@ -24,6 +24,8 @@ type groupAggregate struct {
 	// unbounded are the calls whose results can have any size, and large those results. They go a row at a time.
 	unbounded []*call
 	large     vec.Batch
+	// copiedBytes is at least what copies of those would take.
+	copiedBytes int
 
 	run run
 	// steps has 1 for each row of the run that a call adds, -1 for each that it takes back, and 0 for the others.
@@ -127,16 +129,29 @@ func (g *groupAggregate) applyRun() {
 			g.applyBounded(c, steps)
 		}
 	}
-	for i := 0; len(g.unbounded) > 0 && i < len(r.rows); i++ {
+	if len(g.unbounded) > 0 {
+		g.applyUnbounded()
+	}
+	g.announceUpTo(len(r.rows))
+}
+
+// applyUnbounded sends the results whenever copies of them would fill a batch. Those of one group in a row may share their memory.
+func (g *groupAggregate) applyUnbounded() {
+	r, size, groupStart := &g.run, g.large.DataSize(), 0
+	for i := range r.rows {
+		if i == r.announced || r.keys[i] != r.keys[i-1] {
+			groupStart = size
+		}
 		for _, c := range g.unbounded {
 			g.applyKernel(c, g.steps[c.index], i, i+1)
 		}
-		if g.large.DataSize() >= vec.BatchBytes {
+		size = g.large.DataSize()
+		if g.copiedBytes += 2 * (size - groupStart); max(size, g.copiedBytes) >= vec.BatchBytes {
 			g.announceUpTo(i + 1)
 			g.send()
+			size = g.large.DataSize()
 		}
 	}
-	g.announceUpTo(len(r.rows))
 }
 
 func (g *groupAggregate) stepsOf(c *call) []int64 {
@@ -186,7 +201,9 @@ func (g *groupAggregate) applyKernel(c *call, steps []int64, start, end int) {
 			out.Repeat(before+1, before)
 			continue
 		}
-		c.kernel.Result(group, out, before+1)
+		if c.growing == nil || !shown || out.IsNull(before) || !c.growing.ExtendResult(group, out, before+1, before) {
+			c.kernel.Result(group, out, before+1)
+		}
 	}
 }
 
@@ -241,7 +258,7 @@ func (g *groupAggregate) send() {
 	for _, column := range g.large.Columns {
 		column.Reset(g.changes.Len())
 	}
-	g.emitted = g.emitted[:0]
+	g.emitted, g.copiedBytes = g.emitted[:0], 0
 }
 
 func sized[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }
