@@ -162,3 +162,25 @@ GROUP BY sku, window_start, window_end;
 SELECT MOD(visitor, 1000) AS k, window_end, COUNT(*) AS n, AVG(price) AS p
 FROM TABLE(HOP(TABLE sales, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '2' MINUTE))
 GROUP BY MOD(visitor, 1000), window_start, window_end;
+
+-- case: over_extremes
+SELECT id, AVG(price) OVER w AS mean, MIN(price) OVER w AS low, MAX(price) OVER w AS high FROM sales
+WINDOW w AS (PARTITION BY sku ORDER BY ts ROWS BETWEEN 99 PRECEDING AND CURRENT ROW);
+
+-- case: all_matches
+SELECT id, REGEXP_EXTRACT_ALL(url, '(\d+)', 1) AS numbers, REGEXP_COUNT(payload, '[aeiou]') AS vowels,
+  REGEXP_INSTR(url, 'ref=[a-m]') AS place, REGEXP_SUBSTR(url, '[a-z]+=\w+') AS pair FROM clicks;
+
+-- case: long_decimals
+SELECT id, CAST(price * quantity * (1 - CAST(discount AS DECIMAL(5, 4))) AS DECIMAL(18, 4)) / quantity AS net, price / 7 AS daily,
+  CAST(price AS DECIMAL(38, 18)) * CAST(discount AS DECIMAL(38, 18)) AS saved FROM sales;
+
+-- case: top_of_sums
+SELECT * FROM (SELECT sku, revenue, ROW_NUMBER() OVER (ORDER BY revenue DESC, sku) AS place
+  FROM (SELECT sku, SUM(price * quantity) AS revenue FROM sales GROUP BY sku)) WHERE place <= 20;
+
+-- case: max_of_sums
+SELECT MAX(total) AS high, MIN(total) AS low, AVG(total) AS mean FROM (SELECT visitor, SUM(price) AS total FROM sales GROUP BY visitor);
+
+-- case: growing_lists ties
+SELECT visitor, COLLECT(quantity) AS quantities, ARRAY_AGG(sku) AS skus FROM sales GROUP BY visitor;

@@ -44,27 +44,22 @@ const samplesInReach = 8
 // reach returns how many entries a horizon that moves is to leave in order.
 func (r *Ranking) reach(key Key) int { return r.depth + samplesInReach + r.Len(key)/orderedPart }
 
-// HasHorizon reports whether a key may have loose entries.
-func (r *Ranking) HasHorizon(key Key) bool { return r.horizons.get(uint32(key)).last != 0 }
+// Horizon returns the last entry in order of a key that may have loose ones, and 0 for any other.
+func (r *Ranking) Horizon(key Key) Entry { return r.horizons.get(uint32(key)).last }
 
 // IsLoose reports whether an entry lies beyond the horizon, and so past the depth.
 func (r *Ranking) IsLoose(e Entry) bool { return r.loose.has(uint32(e)) }
 
-// WouldBeLoose is IsLoose for an entry that is yet to be added.
-func (r *Ranking) WouldBeLoose(key Key, sortKey []byte) bool {
-	last := r.horizons.get(uint32(key)).last
-	return last != 0 && bytes.Compare(sortKey, r.Key(last)) >= 0
-}
-
 // Add adds an entry with a copy of value, after any that have the same key.
 func (r *Ranking) Add(key Key, sortKey, value []byte) Entry {
-	if r.WouldBeLoose(key, sortKey) {
+	last := r.Horizon(key)
+	if last != 0 && bytes.Compare(sortKey, r.Key(last)) >= 0 {
 		e := r.insert(key, r.Last(key), sortKey, value)
 		r.loose.add(uint32(e))
 		return e
 	}
 	e, ordered := r.Sorted.Add(key, sortKey, value), r.Len(key)
-	if r.HasHorizon(key) {
+	if last != 0 {
 		h := r.horizons.at(uint32(key))
 		h.count++
 		ordered = int(h.count)
@@ -78,7 +73,7 @@ func (r *Ranking) Add(key Key, sortKey, value []byte) Entry {
 // Remove removes an entry.
 func (r *Ranking) Remove(e Entry) {
 	key := r.slot(e).owner
-	for !r.IsLoose(e) && r.HasHorizon(key) && int(r.horizons.at(uint32(key)).count) <= r.depth {
+	for !r.IsLoose(e) && r.Horizon(key) != 0 && int(r.horizons.at(uint32(key)).count) <= r.depth {
 		r.orderUpTo(key, r.pivot(key))
 	}
 	r.Sorted.Remove(e)
@@ -86,7 +81,7 @@ func (r *Ranking) Remove(e Entry) {
 
 // OrderAll leaves none of a key's entries loose, until the next is added.
 func (r *Ranking) OrderAll(key Key) {
-	if r.HasHorizon(key) {
+	if r.Horizon(key) != 0 {
 		r.orderUpTo(key, 0)
 	}
 }
@@ -169,7 +164,7 @@ func (r *Ranking) unlink(e Entry) {
 		return
 	}
 	r.Sorted.unlink(e)
-	if key := r.slot(e).owner; r.HasHorizon(key) {
+	if key := r.slot(e).owner; r.Horizon(key) != 0 {
 		h := r.horizons.at(uint32(key))
 		if h.count--; h.last == e {
 			h.last = r.Prev(e)

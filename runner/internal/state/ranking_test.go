@@ -44,7 +44,7 @@ func TestARankingHasItsFirstEntriesInOrder(t *testing.T) {
 			}
 			mostLoose = max(mostLoose, ranking.loose.count())
 		}
-		if ranking.Clear(key); mostLoose < 1000 || ranking.nodes.used != 0 || ranking.HasHorizon(key) || ranking.loose.count() > 0 {
+		if ranking.Clear(key); mostLoose < 1000 || ranking.nodes.used != 0 || ranking.Horizon(key) != 0 || ranking.loose.count() > 0 {
 			t.Errorf("seed %d: at most %d entries were loose, or something outlasts them", seed, mostLoose)
 		}
 	}

@@ -12,7 +12,7 @@ const longestWalk = 48
 
 // find returns the first row that equals the given one, or 0.
 func (t *top) find(batch *vec.Batch, row int, encoded []byte) state.Entry {
-	if !t.finder.Indexes(t.key) && !t.rows.HasHorizon(t.key) {
+	if !t.finder.Indexes(t.key) && t.rows.Horizon(t.key) == 0 {
 		t.encodeSortKey(batch, row)
 		for e, passed := t.rows.Get(t.key, t.sortKey), 0; passed < longestWalk; e, passed = t.rows.Next(e), passed+1 {
 			if e == 0 || !bytes.Equal(t.rows.Key(e), t.sortKey) {

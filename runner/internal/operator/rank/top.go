@@ -146,13 +146,10 @@ func (t *top) qualifies() bool {
 	return int64(t.rows.Len(t.key)) < t.end || t.end > 0 && bytes.Compare(t.sortKey, t.rows.Key(t.rows.Last(t.key))) < 0
 }
 
-// ranksOutside reports whether a new row with the sort key in hand would not even be next after the first.
+// ranksOutside reports whether all rows with the sort key in hand rank past the one that is next after the first.
 func (t *top) ranksOutside() bool {
-	if t.rows.WouldBeLoose(t.key, t.sortKey) {
-		return true
-	}
-	outside := t.firstOutside()
-	return outside != 0 && bytes.Compare(t.sortKey, t.rows.Key(outside)) > 0
+	follows := func(e state.Entry) bool { return e != 0 && bytes.Compare(t.sortKey, t.rows.Key(e)) > 0 }
+	return follows(t.rows.Horizon(t.key)) || follows(t.firstOutside())
 }
 
 func (t *top) retract(batch *vec.Batch, row int, encoded []byte) {
