@@ -62,9 +62,8 @@ func listAggLayout(call AggregateCall) types.Schema {
 
 // GrowingAggregator is an Aggregator whose result, where no row is ever retracted, grows at its end with each row.
 type GrowingAggregator interface {
-	// ExtendResult is Result where an earlier row, not NULL, holds the one before the last Update. It shares that
-	// one's memory, or else writes nothing and returns false.
-	ExtendResult(group Group, out *vec.Vector, row, earlier int) bool
+	// ExtendResult is Result where an earlier row, not NULL, holds the one before the last Update.
+	ExtendResult(group Group, out *vec.Vector, row, earlier int)
 }
 
 type listAgg struct{ Sequence }
@@ -101,14 +100,8 @@ func (l *listAgg) appendText(dst []byte, entry Entry, separated bool) []byte {
 	return append(dst, texts[0]...)
 }
 
-func (l *listAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) bool {
-	before := out.Spans[earlier]
-	if int(before.Start+before.Len) != len(out.Data) {
-		return false
-	}
-	out.SetAppended(row, l.appendText(out.Data, l.Last(group), true))
-	out.Spans[row] = vec.Span{Start: before.Start, Len: before.Len + out.Spans[row].Len}
-	return true
+func (l *listAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) {
+	out.SetAppended(row, l.appendText(append(out.Data, out.Bytes(earlier)...), l.Last(group), true))
 }
 
 type arrayAgg struct{ Sequence }
@@ -128,15 +121,12 @@ func (a *arrayAgg) Result(group Group, out *vec.Vector, row int) {
 	a.list(group, out, row)
 }
 
-func (a *arrayAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) bool {
+func (a *arrayAgg) ExtendResult(group Group, out *vec.Vector, row, earlier int) {
 	elements := out.Children[0]
-	start, end := out.List(earlier)
-	if end != elements.Len() {
-		return false
-	}
+	start := elements.Len()
+	listAt(out, earlier).appendTo(elements)
 	a.Read(a.Last(group), elements, elements.Grow())
 	out.EndList(row, start)
-	return true
 }
 
 func (a *arrayAgg) list(group Group, out *vec.Vector, row int) {

@@ -27,11 +27,7 @@ func (l list) find(v *vec.Vector, row int) int {
 	return -1
 }
 
-func (l list) appendTo(to *vec.Vector) {
-	for i := l.start; i < l.end; i++ {
-		to.Append(l.elements, i)
-	}
-}
+func (l list) appendTo(to *vec.Vector) { to.AppendRange(l.elements, l.start, l.end) }
 
 // buildArray writes the array of whatever fill appends to the vector that it is given.
 func (c *cursor) buildArray(fill func(elements *vec.Vector)) {

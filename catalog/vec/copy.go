@@ -19,24 +19,13 @@ func (v *Vector) Set(row int, from *Vector, fromRow int) {
 		start := v.Children[0].length
 		first, end := from.List(fromRow)
 		for c, child := range v.Children {
-			for element := first; element < end; element++ {
-				child.Append(from.Children[c], element)
-			}
+			child.AppendRange(from.Children[c], first, end)
 		}
 		v.EndList(row, start)
 	case LayoutStruct:
 		for c, child := range v.Children {
 			child.Set(row, from.Children[c], fromRow)
 		}
-	}
-}
-
-// Repeat is Set from another row of the same vector, whose bytes or elements it shares.
-func (v *Vector) Repeat(row, fromRow int) {
-	if (v.Layout == LayoutBytes || v.Layout == LayoutList) && !v.IsNull(fromRow) {
-		v.Spans[row] = v.Spans[fromRow]
-	} else {
-		v.Set(row, v, fromRow)
 	}
 }
 
@@ -77,6 +66,31 @@ func (v *Vector) setStrings(rows []int32, from *Vector, fromRows []int32) {
 
 // Append adds a copy of one value from a vector of the same layout.
 func (v *Vector) Append(from *Vector, fromRow int) { v.Set(v.Grow(), from, fromRow) }
+
+// AppendRange adds copies of the rows from start up to end, which may be the vector's own.
+func (v *Vector) AppendRange(from *Vector, start, end int) {
+	const few = 4
+	if end-start <= few || from.anyNull || from.Layout != v.Layout || v.Layout != LayoutInt && v.Layout != LayoutBytes {
+		for row := start; row < end; row++ {
+			v.Append(from, row)
+		}
+		return
+	}
+	base := v.length
+	if v.extendAlone(base + end - start); v.Layout == LayoutInt {
+		copy(v.Ints[base:], from.Ints[start:end])
+		return
+	}
+	// Strings that lie back to back are copied together.
+	for to, spans := v.Spans[base:], from.Spans[start:end]; len(spans) > 0; {
+		first, next, count := spans[0].Start, spans[0].Start, 0
+		for shift := uint32(len(v.Data)) - first; count < len(spans) && spans[count].Start == next; count++ {
+			to[count] = Span{Start: next + shift, Len: spans[count].Len}
+			next += spans[count].Len
+		}
+		v.Data, to, spans = append(v.Data, from.Data[first:next]...), to[count:], spans[count:]
+	}
+}
 
 // AppendRows adds copies of the given rows, which may repeat and come in any order.
 func (v *Vector) AppendRows(from *Vector, rows []int32) {

@@ -59,3 +59,28 @@ func TestHasNullBefore(t *testing.T) {
 		}
 	}
 }
+
+// The strings lie in order, out of order or on top of each other.
+func TestAVectorAppendsARangeOfItself(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		v, want := New(types.String), []string{}
+		for row := range 1 + r.IntN(20) {
+			if earlier := r.IntN(4*row + 1); earlier < row {
+				v.Grow()
+				v.Spans[row], want = v.Spans[earlier], append(want, want[earlier])
+			} else {
+				want = append(want, strings.Repeat(string(rune('a'+row)), r.IntN(4)))
+				v.SetText(v.Grow(), want[row])
+			}
+		}
+		start := r.IntN(len(want))
+		end := start + r.IntN(len(want)-start+1)
+		v.AppendRange(v, start, end)
+		for row, text := range append(want, want[start:end]...) {
+			if v.Len() != len(want)+end-start || v.Text(row) != text {
+				t.Fatalf("row %d of %d is %q, want %q", row, v.Len(), v.Text(row), text)
+			}
+		}
+	}
+}

@@ -24,8 +24,6 @@ type groupAggregate struct {
 	// unbounded are the calls whose results can have any size, and large those results. They go a row at a time.
 	unbounded []*call
 	large     vec.Batch
-	// copiedBytes is at least what copies of those would take.
-	copiedBytes int
 
 	run run
 	// steps has 1 for each row of the run that a call adds, -1 for each that it takes back, and 0 for the others.
@@ -129,29 +127,16 @@ func (g *groupAggregate) applyRun() {
 			g.applyBounded(c, steps)
 		}
 	}
-	if len(g.unbounded) > 0 {
-		g.applyUnbounded()
-	}
-	g.announceUpTo(len(r.rows))
-}
-
-// applyUnbounded sends the results whenever copies of them would fill a batch. Those of one group in a row may share their memory.
-func (g *groupAggregate) applyUnbounded() {
-	r, size, groupStart := &g.run, g.large.DataSize(), 0
-	for i := range r.rows {
-		if i == r.announced || r.keys[i] != r.keys[i-1] {
-			groupStart = size
-		}
+	for i := 0; len(g.unbounded) > 0 && i < len(r.rows); i++ {
 		for _, c := range g.unbounded {
 			g.applyKernel(c, g.steps[c.index], i, i+1)
 		}
-		size = g.large.DataSize()
-		if g.copiedBytes += 2 * (size - groupStart); max(size, g.copiedBytes) >= vec.BatchBytes {
+		if g.large.DataSize() >= vec.BatchBytes {
 			g.announceUpTo(i + 1)
 			g.send()
-			size = g.large.DataSize()
 		}
 	}
+	g.announceUpTo(len(r.rows))
 }
 
 func (g *groupAggregate) stepsOf(c *call) []int64 {
@@ -191,17 +176,19 @@ func (g *groupAggregate) applyKernel(c *call, steps []int64, start, end int) {
 		shown := g.showsBefore && r.existed[i]
 		// The two halves of an update mostly have one group.
 		if shown && i > r.announced && r.keys[i] == r.keys[i-1] {
-			out.Repeat(before, before-1)
+			out.Set(before, out, before-1)
 		} else if shown {
 			c.kernel.Result(group, out, before)
 		}
 		if steps[i] != 0 {
 			c.kernel.Update(group, c.args, int(r.rows[i]), steps[i])
 		} else if shown {
-			out.Repeat(before+1, before)
+			out.Set(before+1, out, before)
 			continue
 		}
-		if c.growing == nil || !shown || out.IsNull(before) || !c.growing.ExtendResult(group, out, before+1, before) {
+		if c.growing != nil && shown && !out.IsNull(before) {
+			c.growing.ExtendResult(group, out, before+1, before)
+		} else {
 			c.kernel.Result(group, out, before+1)
 		}
 	}
@@ -258,7 +245,7 @@ func (g *groupAggregate) send() {
 	for _, column := range g.large.Columns {
 		column.Reset(g.changes.Len())
 	}
-	g.emitted, g.copiedBytes = g.emitted[:0], 0
+	g.emitted = g.emitted[:0]
 }
 
 func sized[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }

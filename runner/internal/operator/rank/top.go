@@ -105,9 +105,9 @@ func (t *top) processChanges(batch *vec.Batch, keys []state.Key) {
 			t.retract(batch, row, encoded)
 			continue
 		}
-		// An aggregate over a changelog emits, for each update, a row that the next takes back.
+		// An aggregate over a changelog emits, for each update, a row that the next takes back, unless an older one is equal.
 		passes := i+1 < len(keys) && keys[i+1] == t.key && !batch.Kinds[batch.Rows[i+1]].Adds() && bytes.Equal(encoded, t.inHand.At(i+1))
-		if t.encodeSortKey(batch, row); passes && t.ranksOutside() {
+		if t.encodeSortKey(batch, row); passes && t.ranksOutside() && t.find(batch, row, encoded) == 0 {
 			t.partitions.Touch(t.key)
 			i++
 		} else if e := t.rows.Add(t.key, t.sortKey, encoded); !t.rows.IsLoose(e) {
