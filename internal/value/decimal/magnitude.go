@@ -24,7 +24,7 @@ func (x Int128) Abs() Int128 { return x.negatedIf(x.Hi < 0) }
 
 // Fits reports whether x has at most the given number of digits.
 func (x Int128) Fits(precision int) bool {
-	// Those numbers are the ones that the limit, added to them, takes to between 0 and twice itself.
+	// -limit < x < limit is one unsigned comparison: x + limit - 1 < 2*limit - 1.
 	limit := &powersOfTen[precision]
 	lo, carry := bits.Add64(x.Lo, limit.Lo-1, 0)
 	_, borrow := bits.Sub64(lo, 2*limit.Lo-1, 0)

@@ -204,21 +204,20 @@ func ToFloat(x Int128, scale int) float64 {
 	return f
 }
 
-// ShortScale is that of ShortDigits.
-const ShortScale = 8
+// ShortUnit is the digits that ShortDigits gives for 1, and shortScale their scale.
+const ShortUnit, shortScale = 1e8, 8
 
 // ShortDigits returns those of a number below 1e7 that has few decimals, as most in data do. They are at most 15,
 // so no fewer name the same double.
 func ShortDigits(f float64) (digits int64, ok bool) {
-	const unit = 1e8
-	digits = int64(f*unit + math.Copysign(0.5, f))
-	return digits, math.Abs(f) < 1e7 && float64(digits)/unit == f
+	digits = int64(f*ShortUnit + math.Copysign(0.5, f))
+	return digits, math.Abs(f) < 1e7 && float64(digits)/ShortUnit == f
 }
 
 // FromFloat returns the shortest digits that identify f, as a DECIMAL(precision, scale).
 func FromFloat(f float64, precision, scale int) (Int128, error) {
 	if digits, ok := ShortDigits(f); ok {
-		if x, fits := Convert(FromInt64(digits), ShortScale, precision, scale); fits {
+		if x, fits := Convert(FromInt64(digits), shortScale, precision, scale); fits {
 			return x, nil
 		}
 	}

@@ -60,14 +60,13 @@ func appendFloat(dst []byte, x float64, bitSize int) []byte {
 
 // appendShort takes the digits that decimal.ShortDigits gives.
 func appendShort(dst []byte, negative bool, scaled uint64) []byte {
-	const unit = 1e8
 	if negative {
 		dst = append(dst, '-')
 	}
-	dst = strconv.AppendUint(dst, scaled/unit, 10)
+	dst = strconv.AppendUint(dst, scaled/decimal.ShortUnit, 10)
 	// The point takes the place of a leading 1, which keeps the fraction's zeros.
 	point := len(dst)
-	dst = strconv.AppendUint(dst, unit+scaled%unit, 10)
+	dst = strconv.AppendUint(dst, decimal.ShortUnit+scaled%decimal.ShortUnit, 10)
 	dst[point] = '.'
 	for len(dst) > point+2 && dst[len(dst)-1] == '0' {
 		dst = dst[:len(dst)-1]

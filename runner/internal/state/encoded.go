@@ -33,6 +33,15 @@ func (e *EncodedRows) hash(i int, scope uint64) uint32 {
 	return padded(key).hash(len(key), scope)
 }
 
+// hashesUnder returns, in the memory of dst, the entryHash of each row under the key beside it.
+func (e *EncodedRows) hashesUnder(dst []uint32, keys []Key) []uint32 {
+	dst = sized(dst, len(keys))
+	for i, key := range keys {
+		dst[i] = e.hash(i, uint64(key))
+	}
+	return dst
+}
+
 // EncodeColumns is Encode for the columns at the given ordinals.
 func (e *EncodedRows) EncodeColumns(columns []*vec.Vector, ordinals []int, rows []int32) {
 	e.selected = Select(e.selected, columns, ordinals)

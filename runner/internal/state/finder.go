@@ -56,10 +56,7 @@ func (f *Finder) PrefetchAll(keys []Key, identities *EncodedRows) {
 	if f.index.count < cachedItems {
 		return
 	}
-	f.hashes = sized(f.hashes, len(keys))
-	for i, key := range keys {
-		f.hashes[i] = identities.hash(i, uint64(key))
-	}
+	f.hashes = identities.hashesUnder(f.hashes, keys)
 	f.likely = withoutZeros(f.index.likeliest(f.likely, f.hashes))
 	f.rings.touch(f.likely)
 	f.entries.prefetchContents(f.likely)

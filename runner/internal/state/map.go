@@ -93,10 +93,7 @@ func (m *Map) SetBits(entries []Entry, bits []uint64) {
 // PrefetchAll prepares for a PutPrefetched of each of the rows under the key beside it.
 func (m *Map) PrefetchAll(keys []Key, columns []*vec.Vector, rows []int32) {
 	m.encoded.Encode(columns, rows)
-	m.hashes = sized(m.hashes, len(rows))
-	for i, key := range keys {
-		m.hashes[i] = m.encoded.hash(i, uint64(key))
-	}
+	m.hashes = m.encoded.hashesUnder(m.hashes, keys)
 	m.prefetchEntries(keys)
 }
 
