@@ -46,10 +46,11 @@ def ctas(query: str, options: str, table: str = "output") -> str:
 class Fsqlc:
     """Times the whole process, from its start to its exit."""
 
-    def __init__(self, program: str | None) -> None:
-        self.program = Path(program).resolve() if program else CACHE / "fsqlc"
+    def __init__(self, program: str | None, package: str = "") -> None:
+        package = package or "./cmd/fsqlc"
+        self.program = Path(program).resolve() if program else CACHE / Path(package).name
         if not program:
-            subprocess.run(["go", "build", "-o", self.program, "./cmd/fsqlc"], cwd=PROJECT, check=True,
+            subprocess.run(["go", "build", "-o", self.program, package], cwd=PROJECT, check=True,
                            env=os.environ | {"CGO_ENABLED": "0"})
 
     def run_with_checkpoints(self, job: Job) -> Timing:
@@ -76,8 +77,8 @@ class Fsqlc:
 class Flink:
     """Times the job alone, without planning, on a JVM that stays warm. It starts with the first job."""
 
-    def __init__(self, heap: str) -> None:
-        self.heap = heap
+    def __init__(self, heap: str, java: str = "") -> None:
+        self.heap, self.java = heap, java
         self.process: subprocess.Popen[str] | None = None
 
     def __enter__(self) -> Flink:
@@ -93,7 +94,7 @@ class Flink:
 
     def ask(self, job: Job, plan_only: bool = False) -> dict:
         self.process = self.process or subprocess.Popen(
-            ["go", "tool", "flink", "serve", "--heap", self.heap, "--with", "kafka,parquet,avro,jdbc"],
+            ["go", "tool", "flink", "serve", "--heap", self.heap, "--java", self.java, "--with", "kafka,parquet,avro,jdbc"],
             cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         request = {"settings": {"pipeline.object-reuse": "true"} | job.settings, "statements": job.statements,
                    "plan_only": plan_only, "timeout_ns": FLINK_TIMEOUT_NS}

@@ -37,8 +37,8 @@ def main() -> None:
     workload = WORKLOADS[sys.argv[1]]
     args = arguments(workload)
     print(f"{args.events:,} events, on {machine()}.")
-    with Flink(args.flink_heap) as flink:
-        modes = Modes(args, workload, Fsqlc(args.fsqlc), flink)
+    with Flink(args.flink_heap, workload.own_code) as flink:
+        modes = Modes(args, workload, Fsqlc(args.fsqlc, workload.own_code), flink)
         try:
             for name in args.modes:
                 getattr(modes, name)()

@@ -11,7 +11,7 @@ from functools import partial
 from harness.engines import Flink, Fsqlc, Job, JobFailed, Timing, seconds_to_write
 from harness.report import Table, chart
 from streaming import broker, gateway, stores
-from streaming.workload import BLACKHOLE, PRINT, Query, Source, Workload, file_options
+from streaming.workload import PRINT, Query, Source, Workload
 
 MINI_BATCH = {"table.exec.mini-batch.enabled": "true", "table.exec.mini-batch.allow-latency": "2 s",
               "table.exec.mini-batch.size": "50000"}
@@ -78,8 +78,7 @@ class Modes:
     def race(self, title: str, inputs: Inputs, settings: dict[str, str], usual: str = "") -> dict[str, float]:
         def run(engine: Fsqlc | Flink, query: Query, more: dict[str, str]) -> Timing:
             with tempfile.TemporaryDirectory() as folder:
-                sink = file_options(folder, query.sink_format) if query.sink_format else BLACKHOLE
-                job = query.job(inputs(self.args.events, self.args.parallelism), self.args.parallelism, sink)
+                job = query.job(inputs(self.args.events, self.args.parallelism), self.args.parallelism, query.timed_sink(folder))
                 return engine.run(job.with_settings(settings | more))
 
         table = Table(title, "Flink s", "fsqlc s", "fsqlc MiB", "Flink / fsqlc")

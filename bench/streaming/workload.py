@@ -37,7 +37,11 @@ class Query:
     columns: str
     has_ties: bool
     sink_format: str
+    sink_connector: str
     can_mini_batch: bool
+
+    def timed_sink(self, folder: str) -> str:
+        return file_options(folder, self.sink_format) if self.sink_format else f"'connector' = '{self.sink_connector}'"
 
     def job(self, source: Source, parallelism: int, sink: str = BLACKHOLE, key: str = "") -> Job:
         columns = f"{self.columns}, PRIMARY KEY ({key}) NOT ENFORCED" if key else self.columns
@@ -46,7 +50,9 @@ class Query:
 
 
 class Workload:
-    def __init__(self, name: str, title: str, events: int, tables_of: Workload | None = None) -> None:
+    def __init__(self, name: str, title: str, events: int, tables_of: Workload | None = None, own_code: str = "") -> None:
+        """Own code is a folder with a Go command in place of fsqlc, and Java classes for Flink."""
+        self.own_code = own_code
         self.name, self.title, self.events, self.data = name, title, events, tables_of.name if tables_of else name
         head, *parts = re.split(r"(?m)^-- case: (\S+)(.*)", Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
         self.setup = tables_of.setup if tables_of else statements(head)
@@ -55,9 +61,10 @@ class Workload:
     def query(self, name: str, flink: Flink) -> Query:
         """Flink's plan gives the columns of the sink, and shows whether mini-batch could help."""
         flags, (*own, text) = self.cases[name]
+        valued = dict(flag.split("=") for flag in flags if "=" in flag)
         planned = flink.ask(Job([*self.setup, *own, text]), plan_only=True)
         return Query(name, self.setup + own, text, columns=re.search(r"\((.*)\) WITH", planned["sink"])[1], has_ties="ties" in flags,
-                     sink_format="".join(flag.removeprefix("sink=") for flag in flags if flag.startswith("sink=")),
+                     sink_format=valued.get("sink", ""), sink_connector=valued.get("into", "blackhole"),
                      can_mini_batch=bool(re.search(r"(GroupAggregate|Rank|Deduplicate)\(", planned["explain"])))
 
     def folder(self, events: int, files: int) -> Path:
@@ -83,5 +90,6 @@ class Workload:
 
 
 SHOP = Workload("shop", "Everyday jobs", 2_000_000)
-WORKLOADS = {w.name: w for w in (Workload("nexmark", "Nexmark from JSON", 5_000_000), SHOP,
+EXTENDED = Workload("extended", "Functions and connectors of one's own", 2_000_000, tables_of=SHOP, own_code="./bench/streaming/extended")
+WORKLOADS = {w.name: w for w in (Workload("nexmark", "Nexmark from JSON", 5_000_000), SHOP, EXTENDED,
                                  Workload("wide", "Other operators, functions and formats", 2_000_000, tables_of=SHOP))}

@@ -77,10 +77,17 @@ func (o Options) driverClassPath(ctx context.Context) (string, error) {
 			return err
 		}
 		sources := filepath.Join(into, "driver")
-		return run(ctx, "javac", "-J"+quickStart, "-proc:none", "-nowarn", "-cp", jars,
-			filepath.Join(sources, "Driver.java"), filepath.Join(sources, "Cluster.java"))
+		return compile(ctx, jars, sources, sources)
 	})
 	return jars + string(os.PathListSeparator) + filepath.Join(folder, "driver"), err
+}
+
+func compile(ctx context.Context, classPath, sources, into string) error {
+	files, err := filepath.Glob(filepath.Join(sources, "*.java"))
+	if err != nil {
+		return err
+	}
+	return run(ctx, "javac", append([]string{"-J" + quickStart, "-proc:none", "-nowarn", "-cp", classPath, "-d", into}, files...)...)
 }
 
 // cached returns a folder in the user's cache, which fill writes the first time that any process wants it.

@@ -29,6 +29,8 @@ type Options struct {
 	Heap string
 	// Dir is the folder that relative paths start from, by default the working directory.
 	Dir string
+	// Java is a folder of sources and resources to add to the class path, such as those of functions.
+	Java string
 }
 
 // JVM is a running Flink. It answers one request at a time.
@@ -49,6 +51,12 @@ func Start(ctx context.Context, options Options) (*JVM, error) {
 	j := &JVM{}
 	if j.scratch, err = os.MkdirTemp("", "realflink"); err != nil {
 		return nil, err
+	}
+	if options.Java != "" {
+		if err := compile(ctx, classPath, options.Java, j.scratch); err != nil {
+			return nil, errors.Join(err, os.RemoveAll(j.scratch))
+		}
+		classPath = strings.Join([]string{classPath, options.Java, j.scratch}, string(os.PathListSeparator))
 	}
 	args := []string{quickStart, "-XX:+UseSerialGC", "-Xmx3g"}
 	if options.Heap != "" {

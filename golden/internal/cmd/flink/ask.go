@@ -99,6 +99,7 @@ func (t *tool) serveCommand() *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return t.withJVM(command.Context(), serve) },
 	}
 	command.Flags().StringVar(&t.Heap, "heap", "", "tune the JVM for throughput, with a heap of this `SIZE`, such as 10g")
+	command.Flags().StringVar(&t.Java, "java", "", "add the Java sources and the resources in `DIR` to the class path")
 	return command
 }
 
