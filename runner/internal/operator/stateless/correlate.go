@@ -14,11 +14,12 @@ type correlate struct {
 	out       *operator.Output
 	outer     bool
 	arguments *eval.Program
-	generate  tableFunction
+	function  tableFunction
 	// condition is nil where every row of the function joins.
 	condition *eval.Program
 	// found takes the function's rows, and hands them to join.
 	found *operator.Output
+	parts *operator.Copier
 
 	input *vec.Batch
 	// row is the input row in hand, and origins has the input row of each row found before it.
@@ -42,11 +43,11 @@ func NewCorrelate(ctx *operator.Context, node *execnode.Correlate) (operator.Ope
 	c.found = operator.NewOutput(columns, vec.BatchRows, c.join)
 	c.joined.Columns = append(vec.NewBatch(ctx.Inputs[0].Types()).Columns, c.found.Columns...)
 	call := readingInput(node.Call, ctx.Inputs[0]).(*rex.Call)
-	arguments, generate, err := bindTableFunction(call, columns)
+	arguments, function, err := bindTableFunction(call, columns)
 	if err != nil {
 		return nil, err
 	}
-	c.generate = generate
+	c.function, c.parts = function, c.found.Copier(0)
 	if c.arguments, err = eval.Compile(nil, arguments, ctx.Env); err != nil || node.Condition == nil {
 		return c, err
 	}
@@ -72,8 +73,9 @@ func (c *correlate) Process(_ int, batch *vec.Batch) error {
 		return err
 	}
 	c.input = batch
+	c.parts.From(c.function.parts(arguments))
 	for _, c.row = range batch.Rows {
-		if c.generate(c.found, arguments, int(c.row)); c.outer {
+		if c.function.generate(c.found, c.parts, arguments, int(c.row)); c.outer {
 			at := c.found.Add(types.Insert)
 			c.found.SetNulls(at, 0, len(c.found.Columns))
 			c.paddings = append(c.paddings, int32(at))

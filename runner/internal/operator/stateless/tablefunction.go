@@ -10,8 +10,13 @@ import (
 	"github.com/fsqlc/fsqlc/runner/internal/operator"
 )
 
-// tableFunction adds to out the rows of a function for one row of its arguments.
-type tableFunction func(out *operator.Output, arguments []*vec.Vector, row int)
+// tableFunction makes rows by copying parts of its arguments.
+type tableFunction interface {
+	// parts returns the vectors that its first columns come from.
+	parts(arguments []*vec.Vector) []*vec.Vector
+	// generate adds to out the rows for one row of the arguments.
+	generate(out *operator.Output, parts *operator.Copier, arguments []*vec.Vector, row int)
+}
 
 // bindTableFunction returns the expressions to compute for a call, and what makes rows of them.
 //
@@ -24,7 +29,7 @@ func bindTableFunction(call *rex.Call, columns []types.Type) ([]rex.Expr, tableF
 		}
 	case name == "$REPLICATE_ROWS$1":
 		if len(call.Args) > 0 && call.Args[0].Type().IsInteger() && sameLayouts(typesOf(call.Args[1:]), columns) {
-			return call.Args, replicate, nil
+			return call.Args, replicate{}, nil
 		}
 	case call.Function.Bind != nil:
 		return bindUnnest(call, rex.NewCall(call.Function, types.Array(call.Result), call.Args...), columns, false)
@@ -53,12 +58,16 @@ func sameLayouts(a, b []types.Type) bool {
 	})
 }
 
-func replicate(out *operator.Output, arguments []*vec.Vector, row int) {
+type replicate struct{}
+
+func (replicate) parts(arguments []*vec.Vector) []*vec.Vector { return arguments[1:] }
+
+func (replicate) generate(out *operator.Output, parts *operator.Copier, arguments []*vec.Vector, row int) {
 	if arguments[0].IsNull(row) {
 		return
 	}
 	for n := arguments[0].Ints[row]; n > 0 && out.Err() == nil; n-- {
-		out.Copy(out.Add(types.Insert), 0, arguments[1:], row)
+		parts.Copy(out.Add(types.Insert), row)
 	}
 }
 
@@ -83,20 +92,24 @@ func bindUnnest(call *rex.Call, collection rex.Expr, columns []types.Type, ordin
 	if !sameLayouts(made, columns) {
 		return nil, nil, misfit(call)
 	}
-	return []rex.Expr{collection}, u.generate, nil
+	return []rex.Expr{collection}, u, nil
 }
 
-func (u unnest) generate(out *operator.Output, arguments []*vec.Vector, row int) {
+func (u unnest) parts(arguments []*vec.Vector) []*vec.Vector {
+	parts := arguments[0].Children
+	switch {
+	case u.flatten:
+		return parts[0].Children
+	case u.kind == types.KindMultiset:
+		return parts[:1]
+	}
+	return parts
+}
+
+func (u unnest) generate(out *operator.Output, parts *operator.Copier, arguments []*vec.Vector, row int) {
 	collection := arguments[0]
 	if collection.IsNull(row) {
 		return
-	}
-	parts := collection.Children
-	switch {
-	case u.flatten:
-		parts = parts[0].Children
-	case u.kind == types.KindMultiset:
-		parts = parts[:1]
 	}
 	start, end := collection.List(row)
 	var position int64
@@ -108,9 +121,9 @@ func (u unnest) generate(out *operator.Output, arguments []*vec.Vector, row int)
 		for range copies {
 			position++
 			at := out.Add(types.Insert)
-			out.Copy(at, 0, parts, element)
+			parts.Copy(at, element)
 			if u.ordinality {
-				out.Columns[len(parts)].Ints[at] = position
+				out.Columns[len(out.Columns)-1].Ints[at] = position
 			}
 		}
 	}
