@@ -3,6 +3,7 @@ package fsqlc
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -16,7 +17,8 @@ import (
 // fields are exported. In is the argument or, as a struct, has a field for each argument. A row with a NULL
 // argument is skipped, unless that argument is a pointer.
 type Aggregate[State, In, Out any] struct {
-	Add    func(state *State, in In)
+	Add func(state *State, in In)
+	// Result should leave the state's slices and maps as they are. If it is seen to change them, it gets a copy each time.
 	Result func(state State) Out
 	// Retract takes a row back. Only updating inputs and sliding OVER frames need it.
 	Retract func(state *State, in In)
@@ -30,15 +32,17 @@ func AggregateFunc[State, In, Out any](name string, a Aggregate[State, In, Out])
 	if lost := lostInJSON(reflect.TypeFor[State](), map[reflect.Type]bool{}); lost != "" {
 		panic(fmt.Sprintf("fsqlc: the state of %s cannot be kept: %s", name, lost))
 	}
+	goTypes, _ := argumentsIn(new(In))
 	var parameters []types.Type
-	for _, value := range argumentsIn(new(In)) {
-		parameters = append(parameters, mustTypeOf(name, value.Type()))
+	for _, t := range goTypes {
+		parameters = append(parameters, mustTypeOf(name, t))
 	}
 	result := mustTypeOf(name, reflect.TypeFor[Out]())
 	d := function.Declare(name, function.KindAggregate, function.User{}, parameters, result)
 	d.BindAggregate = func(function.Call) (_ function.Accumulator, err error) {
 		f := &folder[State, In, Out]{name: name, steps: a, form: newStateForm[State]()}
-		if f.arguments, err = newArguments(parameters, argumentsIn(&f.in)); err != nil {
+		_, variables := argumentsIn(&f.in)
+		if f.arguments, err = newArguments(parameters, goTypes, variables); err != nil {
 			return nil, err
 		}
 		f.write, err = govalue.NewWriter(result, reflect.TypeFor[Out]())
@@ -47,18 +51,18 @@ func AggregateFunc[State, In, Out any](name string, a Aggregate[State, In, Out])
 	return d
 }
 
-func argumentsIn[In any](in *In) (values []reflect.Value) {
-	whole := reflect.ValueOf(in).Elem()
-	if !govalue.IsRecord(whole.Type()) {
-		return []reflect.Value{whole}
+func argumentsIn[In any](in *In) (goTypes []reflect.Type, variables []unsafe.Pointer) {
+	whole := reflect.TypeFor[In]()
+	if !govalue.IsRecord(whole) {
+		return []reflect.Type{whole}, []unsafe.Pointer{unsafe.Pointer(in)}
 	}
-	for field, value := range whole.Fields() {
+	for field, value := range reflect.ValueOf(in).Elem().Fields() {
 		if !field.IsExported() {
-			panic(fmt.Sprintf("fsqlc: the argument %s of %s must be exported", field.Name, whole.Type()))
+			panic(fmt.Sprintf("fsqlc: the argument %s of %s must be exported", field.Name, whole))
 		}
-		values = append(values, value)
+		goTypes, variables = append(goTypes, field.Type), append(variables, value.Addr().UnsafePointer())
 	}
-	return values
+	return goTypes, variables
 }
 
 // folder runs an Aggregate for one task.
@@ -68,32 +72,34 @@ type folder[State, In, Out any] struct {
 	form      stateForm[State]
 	state     State
 	in        In
+	out       Out
+	trial     resultTrial
 	arguments arguments
 	write     govalue.Writer
 }
 
 // accumulator offers just the methods that the Aggregate has, so that the runner refuses a job that needs more.
 func (f *folder[State, In, Out]) accumulator() function.Accumulator {
+	type keeper interface {
+		function.Accumulator
+		function.Storer
+		function.Holder
+	}
 	switch retracts, merges := f.steps.Retract != nil, f.steps.Merge != nil; {
 	case retracts && merges:
 		return f
 	case retracts:
 		return struct {
-			function.Accumulator
-			function.Storer
+			keeper
 			function.Retractor
-		}{f, f, f}
+		}{f, f}
 	case merges:
 		return struct {
-			function.Accumulator
-			function.Storer
+			keeper
 			function.Merger
-		}{f, f, f}
+		}{f, f}
 	}
-	return struct {
-		function.Accumulator
-		function.Storer
-	}{f, f}
+	return struct{ keeper }{f}
 }
 
 func (f *folder[State, In, Out]) update(stored []byte, change func(*State) error) (updated []byte, err error) {
@@ -118,13 +124,15 @@ func (f *folder[State, In, Out]) Stored(state []byte) (stored []byte, err error)
 }
 
 func (f *folder[State, In, Out]) apply(step func(*State, In), stored []byte, args []*vec.Vector, row int) ([]byte, error) {
-	return f.update(stored, func(state *State) error {
-		present, err := f.arguments.read(args, row)
-		if present {
-			step(state, f.in)
-		}
-		return err
-	})
+	return f.update(stored, func(state *State) error { return f.step(step, state, args, row) })
+}
+
+func (f *folder[State, In, Out]) step(step func(*State, In), state *State, args []*vec.Vector, row int) error {
+	present, err := f.arguments.read(args, row)
+	if present {
+		step(state, f.in)
+	}
+	return err
 }
 
 func (f *folder[State, In, Out]) Accumulate(stored []byte, args []*vec.Vector, row int) ([]byte, error) {
@@ -151,6 +159,11 @@ func (f *folder[State, In, Out]) Result(stored []byte, out *vec.Vector, row int)
 		if err := f.form.decode(stored, &f.state); err != nil {
 			return err
 		}
-		return f.write(out, row, reflect.ValueOf(f.steps.Result(f.state)))
+		return f.writeResult(f.state, out, row)
 	})
+}
+
+func (f *folder[State, In, Out]) writeResult(state State, out *vec.Vector, row int) error {
+	f.out = f.steps.Result(state)
+	return f.write(out, row, govalue.One(unsafe.Pointer(&f.out)))
 }

@@ -261,3 +261,29 @@ func TestOnlyATargetOfFlinkIsCompiledFor(t *testing.T) {
 		}
 	}
 }
+
+func TestASourceMayReuseWhatItEmitted(t *testing.T) {
+	type row struct {
+		N    int64
+		List []int64
+	}
+	source := fsqlc.Source[row]{Name: "v", Read: func(_ context.Context, _ fsqlc.Scan, emit func(row) error) (err error) {
+		reused := row{List: []int64{0}}
+		for ; reused.N < 5000 && err == nil; reused.N++ {
+			reused.List[0] = reused.N
+			err = emit(reused)
+		}
+		return err
+	}}
+	session := sessionWith(t, connectors(source), "CREATE TABLE t (n BIGINT, list ARRAY<BIGINT>) WITH ('connector' = 'v')")
+	if rows, err := collect(session.Query(t.Context(), "SELECT n FROM t WHERE list[1] = n")); err != nil || len(rows) != 5000 {
+		t.Errorf("got %d rows and %v", len(rows), err)
+	}
+}
+
+func TestTextThatIsNotUTF8IsMended(t *testing.T) {
+	session := sessionWith(t, connectors(fsqlc.Values("v", "é", "a\xc3", "\xa9b")), "CREATE TABLE t (s STRING) WITH ('connector' = 'v')")
+	if got := fmt.Sprintln(collect(session.Query(t.Context(), "SELECT s FROM t"))); got != "[[é] [a\uFFFD] [\uFFFDb]] <nil>\n" {
+		t.Errorf("got %q", got)
+	}
+}

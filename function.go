@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -83,12 +84,8 @@ func fillsIn(own, planned types.Type) bool {
 }
 
 func (g *goFunc) kernel() (function.Kernel, error) {
-	t := g.value.Type()
-	values := make([]reflect.Value, t.NumIn())
-	for i := range values {
-		values[i] = reflect.New(t.In(i)).Elem()
-	}
-	arguments, err := newArguments(g.parameters, values)
+	t, call := g.value.Type(), govalue.NewCall(g.value)
+	arguments, err := newArguments(g.parameters, slices.Collect(t.Ins()), call.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -98,11 +95,10 @@ func (g *goFunc) kernel() (function.Kernel, error) {
 			out.SetNull(row)
 			return err
 		}
-		results := g.value.Call(values)
-		if len(results) == 2 && !results[1].IsNil() {
-			return results[1].Interface().(error)
+		if err := call.Run(); err != nil {
+			return err
 		}
-		return write(out, row, results[0])
+		return write(out, row, govalue.One(call.Result))
 	}
 	return func(out *vec.Vector, args []*vec.Vector, rows []int32) error {
 		return guardedAs(g.name, func() error {
@@ -124,29 +120,38 @@ func guardedAs(name string, call func() error) error {
 	return nil
 }
 
-// arguments are the Go values that one task passes to a function.
-type arguments struct {
-	values  []reflect.Value
-	readers []govalue.Reader
+// arguments are the Go variables that one task passes to a function.
+type arguments []argument
+
+type argument struct {
+	variable  unsafe.Pointer
+	read      govalue.Reader
+	isPointer bool
 }
 
-func newArguments(sql []types.Type, values []reflect.Value) (a arguments, err error) {
-	a = arguments{values, make([]govalue.Reader, len(values))}
-	for i := 0; i < len(values) && err == nil; i++ {
-		a.readers[i], err = govalue.NewReader(sql[i], values[i].Type())
-	}
-	return a, err
-}
-
-// read fills the values from a row. It returns false for a NULL that its parameter does not take.
-func (a arguments) read(args []*vec.Vector, row int) (bool, error) {
-	for i, value := range a.values {
-		if args[i].IsNull(row) && value.Kind() != reflect.Pointer {
-			return false, nil
+func newArguments(sql []types.Type, parameters []reflect.Type, variables []unsafe.Pointer) (all arguments, err error) {
+	for i, t := range parameters {
+		read, err := govalue.NewPresentReader(sql[i], t)
+		if err != nil {
+			return nil, err
 		}
-		value.SetZero()
-		if err := a.readers[i](value, args[i], row); err != nil {
-			return false, err
+		all = append(all, argument{variables[i], read, t.Kind() == reflect.Pointer})
+	}
+	return all, nil
+}
+
+// read fills the variables from a row. It returns false for a NULL that its parameter does not take.
+func (all arguments) read(args []*vec.Vector, row int) (bool, error) {
+	for i, a := range all {
+		switch {
+		case !args[i].IsNull(row):
+			if err := a.read(a.variable, args[i], row); err != nil {
+				return false, err
+			}
+		case a.isPointer:
+			*(*unsafe.Pointer)(a.variable) = nil
+		default:
+			return false, nil
 		}
 	}
 	return true, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/ast/source"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -151,7 +152,7 @@ func changesOf[T any](batch *connector.Batch, read govalue.RowReader) ([]Change[
 	changes := make([]Change[T], len(batch.Rows))
 	for i, row := range batch.Rows {
 		changes[i].Kind = batch.Kinds[row]
-		if err := read(reflect.ValueOf(&changes[i].Row).Elem(), batch.Columns, int(row)); err != nil {
+		if err := read(unsafe.Pointer(&changes[i].Row), batch.Columns, int(row)); err != nil {
 			return nil, err
 		}
 	}

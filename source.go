@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/catalog"
 	"github.com/fsqlc/fsqlc/catalog/types"
@@ -58,28 +60,73 @@ func (s Source[T]) Factory() connector.Factory {
 		columns := spec.Table.Schema(relplan.Column.IsPhysical)
 		write, err := govalue.NewRowWriter(columns, reflect.TypeFor[T]())
 		return &goSource[T]{
-			source: s, table: spec.Table, write: write, filling: connector.NewBatch(columns), handed: connector.NewBatch(columns),
+			source: s, table: spec.Table, shape: govalue.ShapeOf(reflect.TypeFor[T]()),
+			filling: &emitted[T]{batch: connector.NewBatch(columns), write: write},
+			handed:  &emitted[T]{batch: connector.NewBatch(columns), write: write},
 			arrived: make(chan struct{}, 1), taken: make(chan struct{}, 1),
 		}, connector.Failure(spec.Table, err)
 	}}
 }
 
-// goSource is also the reader of the first subtask. The user's goroutine fills one batch while the job has the other.
+// emitted are rows of a source: those of the batch, and after them those that are not yet written into it.
+type emitted[T any] struct {
+	batch   *connector.Batch
+	rows    []T
+	written int
+	// textBytes is of the rows.
+	textBytes int
+	write     govalue.RowWriter
+}
+
+func (e *emitted[T]) len() int { return e.batch.Len() + len(e.rows) - e.written }
+
+// add is for the user's goroutine. Clearing the written rows here brings their memory to its core in one go,
+// where each unlock would wait for a line of it.
+func (e *emitted[T]) add(row *T, shape *govalue.Shape) {
+	if e.written == len(e.rows) {
+		clear(e.rows)
+		e.rows, e.written, e.textBytes = e.rows[:0], 0, 0
+	}
+	e.rows = append(e.rows, *row)
+	e.textBytes += shape.TextBytes(unsafe.Pointer(&e.rows[len(e.rows)-1]))
+}
+
+// writeRows moves rows into the batch until that is full, which it reports.
+func (e *emitted[T]) writeRows() (full bool, err error) {
+	const rowsAtOnce = 32
+	for e.written < len(e.rows) && !full {
+		first, rows := e.batch.Len(), e.rows[e.written:min(e.written+rowsAtOnce, len(e.rows))]
+		e.batch.Extend(first + len(rows))
+		if err := e.write(e.batch.Columns, first, govalue.Each(rows)); err != nil {
+			return false, err
+		}
+		e.written, full = e.written+len(rows), e.batch.Len() >= vec.BatchRows || e.batch.DataSize() >= vec.BatchBytes
+	}
+	return full, nil
+}
+
+// mostWaitingRows is so many that neither goroutine waits long for the other to wake.
+const mostWaitingRows = 16 * vec.BatchRows
+
+// goSource is also the reader of the first subtask. The user's goroutine fills some rows while the job has the others.
 type goSource[T any] struct {
 	source Source[T]
 	table  *relplan.Table
-	write  govalue.RowWriter
+	shape  govalue.Shape
 
-	handed         *connector.Batch
-	position       int64
+	handed   *emitted[T]
+	position int64
+	// gathersUntil is when rows that do not fill a batch are next taken, and gathered signals that.
+	gathersUntil   time.Time
+	gathered       *time.Timer
 	stop           context.CancelFunc
 	running        sync.WaitGroup
 	arrived, taken chan struct{}
 
-	mutex   sync.Mutex
-	filling *connector.Batch
-	ended   bool
-	failure error
+	mutex         sync.Mutex
+	filling       *emitted[T]
+	isFull, ended bool
+	failure       error
 }
 
 func (s *goSource[T]) Bounded() bool { return s.source.Bounded }
@@ -97,9 +144,10 @@ func (s *goSource[T]) Open(_ context.Context, parallelism int, restored [][]byte
 
 func (s *goSource[T]) start(ctx context.Context) {
 	ctx, s.stop = context.WithCancel(ctx)
+	s.gathered = time.AfterFunc(0, func() { signal(s.arrived) })
 	scan := Scan{Options: maps.Clone(s.table.Options), From: s.position}
 	s.running.Go(func() {
-		err := guarded(func() error { return s.source.Read(ctx, scan, func(row T) error { return s.emit(ctx, row) }) })
+		err := guarded(func() error { return s.source.Read(ctx, scan, func(row T) error { return s.emit(ctx, &row) }) })
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		s.ended, s.failure = true, cmp.Or(s.failure, err)
@@ -107,20 +155,30 @@ func (s *goSource[T]) start(ctx context.Context) {
 	})
 }
 
-func (s *goSource[T]) emit(ctx context.Context, row T) error {
+func (s *goSource[T]) emit(ctx context.Context, row *T) error {
 	s.mutex.Lock()
-	if s.failure == nil {
-		s.failure = s.write(s.filling.Columns, s.filling.Grow(Insert), reflect.ValueOf(&row).Elem())
+	e, full := s.filling, false
+	// A row that the user could go on to change is written at once, and any other by the job's goroutine.
+	if e.add(row, &s.shape); s.shape.Refers && s.failure == nil {
+		full, s.failure = e.writeRows()
 	}
-	err, full := s.failure, s.filling.Len() >= vec.BatchRows || s.filling.DataSize() >= vec.BatchBytes
+	err, count := s.failure, e.len()
+	full = full || count >= mostWaitingRows || e.textBytes >= vec.BatchBytes
+	s.isFull = full
 	s.mutex.Unlock()
-	if signal(s.arrived); err == nil && full {
+	if count == 1 || full || err != nil {
+		signal(s.arrived)
+	}
+	if err == nil && full {
 		select {
 		case <-s.taken:
 		case <-ctx.Done():
 		}
 	}
-	return cmp.Or(err, ctx.Err())
+	if err != nil {
+		return err
+	}
+	return ctx.Err()
 }
 
 func signal(c chan<- struct{}) {
@@ -134,22 +192,45 @@ func (s *goSource[T]) Read(ctx context.Context) (connector.Input, error) {
 	if s.stop == nil {
 		s.start(ctx)
 	}
+	if s.handed.batch.Reset(0); s.handed.len() == 0 {
+		switch ended, err := s.swap(); {
+		case err != nil:
+			return connector.Input{}, tableFailure(s.table, err)
+		case s.handed.len() > 0:
+		case ended:
+			// A Read that returns for a cancelled job has not come to the end of its table.
+			return connector.Input{End: true}, ctx.Err()
+		default:
+			return connector.Input{Paused: s.arrived}, nil
+		}
+	}
+	if _, err := s.handed.writeRows(); err != nil {
+		return connector.Input{}, tableFailure(s.table, err)
+	}
+	s.position += int64(s.handed.batch.Len())
+	return connector.Input{Batch: s.handed.batch}, nil
+}
+
+// swap takes the rows that have been emitted. While they come fast, it gives them a moment to fill a batch.
+func (s *goSource[T]) swap() (ended bool, err error) {
+	const moment = time.Millisecond
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	switch {
-	case s.failure != nil:
-		return connector.Input{}, tableFailure(s.table, s.failure)
-	case s.filling.Len() > 0:
-		s.handed.Reset(0)
+	switch count, left := s.filling.len(), time.Until(s.gathersUntil); {
+	case count == 0:
+	case left > 0 && !s.isFull && !s.ended:
+		s.gathered.Reset(left)
+	default:
 		s.handed, s.filling = s.filling, s.handed
-		s.position += int64(s.handed.Len())
-		signal(s.taken)
-		return connector.Input{Batch: s.handed}, nil
-	case s.ended:
-		// A Read that returns for a cancelled job has not come to the end of its table.
-		return connector.Input{End: true}, ctx.Err()
+		if s.isFull {
+			s.isFull = false
+			signal(s.taken)
+		}
+		if s.gathersUntil = (time.Time{}); count > 1 {
+			s.gathersUntil = time.Now().Add(moment)
+		}
 	}
-	return connector.Input{Paused: s.arrived}, nil
+	return s.ended, s.failure
 }
 
 func (s *goSource[T]) Snapshot() ([]byte, error) { return strconv.AppendInt(nil, s.position, 10), nil }
@@ -158,6 +239,7 @@ func (s *goSource[T]) Close() error {
 	if s.stop != nil {
 		s.stop()
 		s.running.Wait()
+		s.gathered.Stop()
 	}
 	return nil
 }

@@ -30,3 +30,26 @@ type Storer interface {
 	// Stored returns the form for a checkpoint.
 	Stored(state []byte) ([]byte, error)
 }
+
+// Holder is an Accumulator whose groups may grow, so that it would be slow to decode one for each row.
+type Holder interface {
+	// Holds asks the runner to keep each group as a Held, and to call no method of the Accumulator.
+	Holds() bool
+	// Hold decodes a state.
+	Hold(state []byte) (Held, error)
+	// Copy returns a group that shares nothing with another, which may be of another task's call.
+	Copy(group Held) Held
+}
+
+// Held is a group of a Holder.
+type Held interface {
+	// Update adds a row for the sign 1, and takes it back for -1, if the Holder is a Retractor.
+	Update(args []*vec.Vector, row int, sign int64) error
+	// Merge adds another group and leaves that as it is, if the Holder is a Merger.
+	Merge(other Held) error
+	Result(out *vec.Vector, row int) error
+	// State returns the bytes for Hold, of which there is at least one.
+	State() ([]byte, error)
+	// Size returns about how many bytes of memory the group takes.
+	Size() int64
+}

@@ -73,6 +73,16 @@ func (b *Batch) Grow(kind types.RowKind) int {
 	return len(b.Kinds) - 1
 }
 
+// Extend lengthens a batch that has no filter to n rows, with unwritten inserts.
+func (b *Batch) Extend(n int) {
+	for _, column := range b.Columns {
+		column.Extend(n)
+	}
+	had := len(b.Kinds)
+	b.Kinds, b.Rows = extend(b.Kinds, n), growRows(b.Rows, n)
+	clear(b.Kinds[had:])
+}
+
 // AppendRows adds copies of rows, with their kinds, to a batch that has no filter.
 func (b *Batch) AppendRows(from *Batch, rows []int32) {
 	for c, column := range b.Columns {

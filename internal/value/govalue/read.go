@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -14,11 +15,11 @@ import (
 	"github.com/fsqlc/fsqlc/internal/value/decimal"
 )
 
-// Reader copies a value into dst, which is settable and zero. Nothing in dst then points into the vector.
-type Reader func(dst reflect.Value, v *vec.Vector, row int) error
+// Reader copies a value to dst, which points to a variable of its Go type. Nothing in that then points into the vector.
+type Reader func(dst unsafe.Pointer, v *vec.Vector, row int) error
 
-// RowReader is a Reader of a whole row.
-type RowReader func(dst reflect.Value, columns []*vec.Vector, row int) error
+// RowReader is a Reader of a whole row. It leaves the fields that are no columns as they are.
+type RowReader func(dst unsafe.Pointer, columns []*vec.Vector, row int) error
 
 // NewRowReader returns the reader of rows into a struct, a []any or, for one column, the type of its values.
 func NewRowReader(columns []types.Field, t reflect.Type) (RowReader, error) {
@@ -32,12 +33,14 @@ func NewRowReader(columns []types.Field, t reflect.Type) (RowReader, error) {
 			return nil, inColumn(column, err)
 		}
 	}
-	return func(dst reflect.Value, vectors []*vec.Vector, row int) error {
-		if t == listType {
-			dst.Set(reflect.ValueOf(make([]any, len(columns))))
+	isList := t == listType
+	return func(dst unsafe.Pointer, vectors []*vec.Vector, row int) error {
+		if isList {
+			list := make([]any, len(columns))
+			*(*[]any)(dst), dst = list, unsafe.Pointer(unsafe.SliceData(list))
 		}
 		for i, read := range readers {
-			if err := read(places[i].of(dst), vectors[i], row); err != nil {
+			if err := read(unsafe.Add(dst, places[i].offset), vectors[i], row); err != nil {
 				return inColumn(columns[i], err)
 			}
 		}
@@ -51,40 +54,44 @@ func inColumn(column types.Field, err error) error {
 
 // NewReader returns the reader of a SQL type into a Go type.
 func NewReader(sql types.Type, t reflect.Type) (Reader, error) {
-	read, err := presentReader(sql, t)
+	read, err := NewPresentReader(sql, t)
 	holdsNull := t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
-	return func(dst reflect.Value, v *vec.Vector, row int) error {
+	return func(dst unsafe.Pointer, v *vec.Vector, row int) error {
 		switch {
 		case !v.IsNull(row):
 			return read(dst, v, row)
 		case holdsNull:
+			reflect.NewAt(t, dst).Elem().SetZero()
 			return nil
 		}
 		return fmt.Errorf("the Go type %s does not hold NULL; *%[1]s does", t)
 	}, err
 }
 
-// presentReader is NewReader for values that are not NULL.
-func presentReader(sql types.Type, t reflect.Type) (Reader, error) {
+// NewPresentReader is NewReader for values that are not NULL.
+func NewPresentReader(sql types.Type, t reflect.Type) (Reader, error) {
 	switch {
 	case t.Kind() == reflect.Pointer:
-		read, err := presentReader(sql, t.Elem())
-		return func(dst reflect.Value, v *vec.Vector, row int) error {
-			dst.Set(reflect.New(t.Elem()))
-			return read(dst.Elem(), v, row)
+		read, err := NewPresentReader(sql, t.Elem())
+		return func(dst unsafe.Pointer, v *vec.Vector, row int) error {
+			target := reflect.New(t.Elem()).UnsafePointer()
+			*(*unsafe.Pointer)(dst) = target
+			return read(target, v, row)
 		}, err
-	case isAny(t):
+	case isAny(t) && (sql.IsComposite() || sql.IsCollection()):
 		concrete := natural(sql)
-		read, err := presentReader(sql, concrete)
-		return func(dst reflect.Value, v *vec.Vector, row int) error {
-			value := reflect.New(concrete).Elem()
-			err := read(value, v, row)
-			dst.Set(value)
+		read, err := NewPresentReader(sql, concrete)
+		return func(dst unsafe.Pointer, v *vec.Vector, row int) error {
+			value := reflect.New(concrete)
+			err := read(value.UnsafePointer(), v, row)
+			*(*any)(dst) = value.Elem().Interface()
 			return err
 		}, err
+	case isAny(t):
+		return simpleReader(sql, natural(sql), true), nil
 	case sql.IsComposite():
 		read, err := NewRowReader(sql.Fields, t)
-		return func(dst reflect.Value, v *vec.Vector, row int) error { return read(dst, v.Children, row) }, err
+		return func(dst unsafe.Pointer, v *vec.Vector, row int) error { return read(dst, v.Children, row) }, err
 	case !fits(sql, t):
 		return nil, mismatch(sql, t)
 	case sql.Kind == types.KindArray:
@@ -92,16 +99,18 @@ func presentReader(sql types.Type, t reflect.Type) (Reader, error) {
 	case sql.IsCollection():
 		return mapReader(sql, t)
 	}
-	return readSimple, nil
+	return simpleReader(sql, t, false), nil
 }
 
 func arrayReader(sql types.Type, t reflect.Type) (Reader, error) {
 	read, err := NewReader(sql.Element(), t.Elem())
-	return func(dst reflect.Value, v *vec.Vector, row int) error {
+	size := int(t.Elem().Size())
+	return func(dst unsafe.Pointer, v *vec.Vector, row int) error {
 		start, end := v.List(row)
-		dst.Set(reflect.MakeSlice(t, end-start, end-start))
-		for i := start; i < end; i++ {
-			if err := read(dst.Index(i-start), v.Children[0], i); err != nil {
+		list := reflect.MakeSlice(t, end-start, end-start)
+		reflect.NewAt(t, dst).Elem().Set(list)
+		for i, first := start, list.UnsafePointer(); i < end; i++ {
+			if err := read(unsafe.Add(first, (i-start)*size), v.Children[0], i); err != nil {
 				return err
 			}
 		}
@@ -112,50 +121,88 @@ func arrayReader(sql types.Type, t reflect.Type) (Reader, error) {
 func mapReader(sql types.Type, t reflect.Type) (Reader, error) {
 	readKey, keyErr := NewReader(sql.Element(), t.Key())
 	readValue, valueErr := NewReader(sql.MapValue(), t.Elem())
-	return func(dst reflect.Value, v *vec.Vector, row int) error {
+	hasAnyKeys := isAny(t.Key())
+	return func(dst unsafe.Pointer, v *vec.Vector, row int) error {
 		start, end := v.List(row)
-		dst.Set(reflect.MakeMapWithSize(t, end-start))
+		entries, key, value := reflect.MakeMapWithSize(t, end-start), reflect.New(t.Key()), reflect.New(t.Elem())
+		reflect.NewAt(t, dst).Elem().Set(entries)
 		for i := start; i < end; i++ {
-			key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-			if err := errors.Join(readKey(key, v.Children[0], i), readValue(value, v.Children[1], i)); err != nil {
+			if err := errors.Join(readKey(key.UnsafePointer(), v.Children[0], i), readValue(value.UnsafePointer(), v.Children[1], i)); err != nil {
 				return err
 			}
-			if isAny(t.Key()) && !key.IsNil() && !key.Comparable() {
+			if hasAnyKeys && !key.Elem().IsNil() && !key.Elem().Comparable() {
 				// A slice or a map cannot be a key in Go, but a pointer to it can.
-				key = key.Addr()
+				*(*any)(key.UnsafePointer()) = new(key.Elem().Interface())
 			}
-			dst.SetMapIndex(key, value)
+			entries.SetMapIndex(key.Elem(), value.Elem())
 		}
 		return nil
 	}, errors.Join(keyErr, valueErr)
 }
 
-func readSimple(dst reflect.Value, v *vec.Vector, row int) error {
-	switch sql := v.Type; {
-	case sql.Kind == types.KindBoolean:
-		dst.SetBool(v.Bool(row))
+// simpleReader reads a type that has no parts. With boxed, dst is an any that is to hold a t.
+func simpleReader(sql types.Type, t reflect.Type, boxed bool) Reader {
+	switch {
 	case sql.Kind == types.KindDecimal:
-		dst.SetString(decimal.Format(v.Decimal(row), sql.Scale))
+		return storing(boxed, func(v *vec.Vector, row int) (Decimal, error) {
+			return Decimal(decimal.Format(v.Decimal(row), v.Type.Scale)), nil
+		})
 	case sql.Kind == types.KindDate:
-		dst.Set(reflect.ValueOf(time.UnixMilli(v.Ints[row] * datetime.MillisPerDay).UTC()))
-	case sql.IsTimestamp():
-		millis, nanos := v.Timestamp(row)
-		dst.Set(reflect.ValueOf(time.UnixMilli(millis).Add(time.Duration(nanos)).UTC()))
-	case sql.IsApproximate():
-		dst.SetFloat(v.Floats[row])
-	case sql.IsBinary():
-		dst.SetBytes(append([]byte{}, v.Bytes(row)...))
-	case v.Layout == vec.LayoutBytes:
-		dst.SetString(strings.Clone(v.Text(row)))
-	case dst.Type() == durationType:
-		if millis := v.Ints[row]; max(millis, -millis) > math.MaxInt64/int64(time.Millisecond) {
-			return fmt.Errorf("the Go type time.Duration does not hold %d ms", millis)
-		}
-		dst.SetInt(v.Ints[row] * int64(time.Millisecond))
-	case dst.OverflowInt(v.Ints[row]):
-		return fmt.Errorf("the Go type %s does not hold %d", dst.Type(), v.Ints[row])
-	default:
-		dst.SetInt(v.Ints[row])
+		return storing(boxed, func(v *vec.Vector, row int) (time.Time, error) {
+			return time.UnixMilli(v.Ints[row] * datetime.MillisPerDay).UTC(), nil
+		})
+	case t == timeType:
+		return storing(boxed, timestampAt)
+	case t == durationType:
+		return storing(boxed, durationAt)
 	}
-	return nil
+	switch t.Kind() {
+	case reflect.Bool:
+		return storing(boxed, func(v *vec.Vector, row int) (bool, error) { return v.Bool(row), nil })
+	case reflect.String:
+		return storing(boxed, func(v *vec.Vector, row int) (string, error) { return strings.Clone(v.Text(row)), nil })
+	case reflect.Slice:
+		return storing(boxed, func(v *vec.Vector, row int) ([]byte, error) { return append([]byte{}, v.Bytes(row)...), nil })
+	case reflect.Float32:
+		return storing(boxed, func(v *vec.Vector, row int) (float32, error) { return float32(v.Floats[row]), nil })
+	case reflect.Float64:
+		return storing(boxed, func(v *vec.Vector, row int) (float64, error) { return v.Floats[row], nil })
+	}
+	return bySize(t, integerReader[int8], integerReader[int16], integerReader[int32], integerReader[int64])(t, boxed)
+}
+
+func storing[T any](boxed bool, get func(v *vec.Vector, row int) (T, error)) Reader {
+	if boxed {
+		return func(dst unsafe.Pointer, v *vec.Vector, row int) (err error) {
+			*(*any)(dst), err = get(v, row)
+			return err
+		}
+	}
+	return func(dst unsafe.Pointer, v *vec.Vector, row int) (err error) {
+		*(*T)(dst), err = get(v, row)
+		return err
+	}
+}
+
+func integerReader[T integer](t reflect.Type, boxed bool) Reader {
+	return storing(boxed, func(v *vec.Vector, row int) (T, error) {
+		n := v.Ints[row]
+		if int64(T(n)) != n {
+			return 0, fmt.Errorf("the Go type %s does not hold %d", t, n)
+		}
+		return T(n), nil
+	})
+}
+
+func timestampAt(v *vec.Vector, row int) (time.Time, error) {
+	millis, nanos := v.Timestamp(row)
+	return time.Unix(millis/datetime.MillisPerSecond, millis%datetime.MillisPerSecond*int64(time.Millisecond)+int64(nanos)).UTC(), nil
+}
+
+func durationAt(v *vec.Vector, row int) (time.Duration, error) {
+	millis := v.Ints[row]
+	if max(millis, -millis) > math.MaxInt64/int64(time.Millisecond) {
+		return 0, fmt.Errorf("the Go type time.Duration does not hold %d ms", millis)
+	}
+	return time.Duration(millis) * time.Millisecond, nil
 }

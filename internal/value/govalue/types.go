@@ -1,8 +1,10 @@
-// Package govalue moves values between the runner's vectors and a Go program's own types.
+// Package govalue moves values between the runner's vectors and a Go program's own types. Reflection chooses the code for a type
+// once, and that code then takes the address of each value, which must be of that type.
 package govalue
 
 import (
 	"fmt"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ type Decimal string
 
 var (
 	timeType     = reflect.TypeFor[time.Time]()
+	locationType = reflect.TypeFor[*time.Location]()
 	durationType = reflect.TypeFor[time.Duration]()
 	decimalType  = reflect.TypeFor[Decimal]()
 	listType     = reflect.TypeFor[[]any]()
@@ -138,6 +141,13 @@ func fits(sql types.Type, t reflect.Type) bool {
 
 func isInteger(t reflect.Type) bool { return t.Kind() >= reflect.Int && t.Kind() <= reflect.Int64 }
 
+type integer interface{ int8 | int16 | int32 | int64 }
+
+// bySize picks, for an integer type, one of the choices for 1, 2, 4 and 8 bytes.
+func bySize[T any](t reflect.Type, choices ...T) T {
+	return choices[bits.TrailingZeros(uint(t.Size()))]
+}
+
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }
@@ -171,7 +181,8 @@ func columnName(field reflect.StructField) string {
 // cell is the place of one column in a Go value that is a whole row.
 type cell struct {
 	reflect.Type
-	of func(row reflect.Value) reflect.Value
+	// offset is from the start of a struct, or of the elements of a []any.
+	offset uintptr
 }
 
 // cells finds each column in a row type: a struct's field by name, a place in a []any, or the value itself.
@@ -186,11 +197,11 @@ func cells(columns []types.Field, t reflect.Type) ([]cell, error) {
 				return nil, fmt.Errorf("%s has no exported field for the column `%s`; tag one with `sql:%[2]q`", t, column.Name)
 			}
 			taken[field.Index[0]] = true
-			found[i] = cell{field.Type, func(row reflect.Value) reflect.Value { return row.Field(field.Index[0]) }}
+			found[i] = cell{field.Type, field.Offset}
 		case t == listType:
-			found[i] = cell{t.Elem(), func(row reflect.Value) reflect.Value { return row.Index(i) }}
+			found[i] = cell{t.Elem(), uintptr(i) * t.Elem().Size()}
 		case len(columns) == 1:
-			found[i] = cell{t, func(row reflect.Value) reflect.Value { return row }}
+			found[i] = cell{Type: t}
 		default:
 			return nil, fmt.Errorf("a row of %d columns needs a struct or a []any, not %s", len(columns), t)
 		}

@@ -6,20 +6,45 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
-	"time"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
-	"github.com/fsqlc/fsqlc/internal/value/datetime"
-	"github.com/fsqlc/fsqlc/internal/value/decimal"
 )
 
-// Writer copies a Go value into an unwritten row. It belongs to one goroutine.
-type Writer func(v *vec.Vector, row int, src reflect.Value) error
+// Values are Go values of one type that lie evenly apart.
+type Values struct {
+	first         unsafe.Pointer
+	count, stride int
+}
 
-// RowWriter is a Writer of a whole row.
-type RowWriter func(columns []*vec.Vector, row int, src reflect.Value) error
+// One takes the address of a single value.
+func One(value unsafe.Pointer) Values { return Values{value, 1, 0} }
+
+// Each takes the elements of a slice.
+func Each[T any](slice []T) Values {
+	return Values{unsafe.Pointer(unsafe.SliceData(slice)), len(slice), int(unsafe.Sizeof(slice[0]))}
+}
+
+func (src Values) at(i int) unsafe.Pointer { return unsafe.Add(src.first, i*src.stride) }
+
+// Writer copies Go values into the unwritten rows from first on. It belongs to one goroutine.
+type Writer func(v *vec.Vector, first int, src Values) error
+
+// RowWriter is a Writer of whole rows.
+type RowWriter func(columns []*vec.Vector, first int, src Values) error
+
+// oneByOne makes a Writer or a RowWriter of a function for one value.
+func oneByOne[V any](write func(v V, row int, src unsafe.Pointer) error) func(V, int, Values) error {
+	return func(v V, first int, src Values) error {
+		for i := range src.count {
+			if err := write(v, first+i, src.at(i)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
 
 // NewRowWriter is the reverse of NewRowReader.
 func NewRowWriter(columns []types.Field, t reflect.Type) (RowWriter, error) {
@@ -33,17 +58,24 @@ func NewRowWriter(columns []types.Field, t reflect.Type) (RowWriter, error) {
 			return nil, inColumn(column, err)
 		}
 	}
-	return func(vectors []*vec.Vector, row int, src reflect.Value) error {
-		if t == listType && src.Len() != len(columns) {
-			return fmt.Errorf("a row has %d values for %d columns", src.Len(), len(columns))
-		}
+	writeColumns := func(vectors []*vec.Vector, first int, src Values) error {
 		for i, write := range writers {
-			if err := write(vectors[i], row, places[i].of(src)); err != nil {
+			if err := write(vectors[i], first, Values{unsafe.Add(src.first, places[i].offset), src.count, src.stride}); err != nil {
 				return inColumn(columns[i], err)
 			}
 		}
 		return nil
-	}, nil
+	}
+	if t != listType {
+		return writeColumns, nil
+	}
+	return oneByOne(func(vectors []*vec.Vector, row int, src unsafe.Pointer) error {
+		list := *(*[]any)(src)
+		if len(list) != len(columns) {
+			return fmt.Errorf("a row has %d values for %d columns", len(list), len(columns))
+		}
+		return writeColumns(vectors, row, One(Each(list).first))
+	}), nil
 }
 
 // NewWriter returns the writer of a Go type as a SQL type. A nil slice or map is an empty one.
@@ -51,12 +83,18 @@ func NewWriter(sql types.Type, t reflect.Type) (Writer, error) {
 	switch {
 	case t.Kind() == reflect.Pointer:
 		write, err := NewWriter(sql, t.Elem())
-		return orNull(sql, write), err
+		notNull := sql.NotNull
+		return oneByOne(func(v *vec.Vector, row int, src unsafe.Pointer) error {
+			if target := *(*unsafe.Pointer)(src); target != nil {
+				return write(v, row, One(target))
+			}
+			return writeNull(v, row, notNull)
+		}), err
 	case isAny(t):
-		return orNull(sql, dynamicWriter(sql)), nil
+		return dynamicWriter(sql), nil
 	case sql.IsComposite():
 		write, err := NewRowWriter(sql.Fields, t)
-		return func(v *vec.Vector, row int, src reflect.Value) error { return write(v.Children, row, src) }, err
+		return func(v *vec.Vector, first int, src Values) error { return write(v.Children, first, src) }, err
 	case !fits(sql, t):
 		return nil, mismatch(sql, t)
 	case sql.Kind == types.KindArray:
@@ -64,66 +102,85 @@ func NewWriter(sql types.Type, t reflect.Type) (Writer, error) {
 	case sql.IsCollection():
 		return mapWriter(sql, t)
 	}
-	return writeSimple, nil
+	return simpleWriter(sql, t), nil
 }
 
-// orNull writes what a pointer or an interface holds, or NULL.
-func orNull(sql types.Type, write Writer) Writer {
-	return func(v *vec.Vector, row int, src reflect.Value) error {
-		switch {
-		case !src.IsNil():
-			return write(v, row, src.Elem())
-		case sql.NotNull:
-			return errors.New("the value is nil, and its type is NOT NULL")
-		}
-		v.SetNull(row)
-		return nil
+func writeNull(v *vec.Vector, row int, notNull bool) error {
+	if notNull {
+		return errors.New("the value is nil, and its type is NOT NULL")
 	}
+	v.SetNull(row)
+	return nil
+}
+
+// valueWriter is a Writer of values that have no address. It copies each into a variable of its own.
+type valueWriter struct {
+	variable reflect.Value
+	address  unsafe.Pointer
+	write    Writer
+}
+
+func newValueWriter(sql types.Type, t reflect.Type) (*valueWriter, error) {
+	write, err := NewWriter(sql, t)
+	variable := reflect.New(t)
+	return &valueWriter{variable.Elem(), variable.UnsafePointer(), write}, err
+}
+
+func (w *valueWriter) writeValue(v *vec.Vector, row int, value reflect.Value) error {
+	w.variable.Set(value)
+	return w.write(v, row, One(w.address))
 }
 
 func dynamicWriter(sql types.Type) Writer {
-	byType := map[reflect.Type]Writer{}
-	return func(v *vec.Vector, row int, src reflect.Value) error {
-		if byType[src.Type()] == nil {
-			write, err := NewWriter(sql, src.Type())
-			if err != nil {
-				return err
-			}
-			byType[src.Type()] = write
+	var lastType reflect.Type
+	var last *valueWriter
+	byType := map[reflect.Type]*valueWriter{}
+	return oneByOne(func(v *vec.Vector, row int, src unsafe.Pointer) (err error) {
+		value := *(*any)(src)
+		if value == nil {
+			return writeNull(v, row, sql.NotNull)
 		}
-		return byType[src.Type()](v, row, src)
-	}
+		if t := reflect.TypeOf(value); t != lastType {
+			known := byType[t]
+			if known == nil {
+				if known, err = newValueWriter(sql, t); err != nil {
+					return err
+				}
+			}
+			lastType, last, byType[t] = t, known, known
+		}
+		return last.writeValue(v, row, reflect.ValueOf(value))
+	})
 }
 
 func arrayWriter(sql types.Type, t reflect.Type) (Writer, error) {
 	write, err := NewWriter(sql.Element(), t.Elem())
-	return func(v *vec.Vector, row int, src reflect.Value) error {
-		elements := v.Children[0]
+	size := int(t.Elem().Size())
+	return oneByOne(func(v *vec.Vector, row int, src unsafe.Pointer) error {
+		list, elements := Each(*(*[]byte)(src)), v.Children[0]
 		start := elements.Len()
-		for i := range src.Len() {
-			if err := write(elements, elements.Grow(), src.Index(i)); err != nil {
-				return err
-			}
+		elements.Extend(start + list.count)
+		if v.EndList(row, start); list.count == 0 {
+			return nil
 		}
-		v.EndList(row, start)
-		return nil
-	}, err
+		return write(elements, start, Values{list.first, list.count, size})
+	}), err
 }
 
 func mapWriter(sql types.Type, t reflect.Type) (Writer, error) {
-	writeKey, keyErr := NewWriter(sql.Element(), t.Key())
-	writeValue, valueErr := NewWriter(sql.MapValue(), t.Elem())
-	return func(v *vec.Vector, row int, src reflect.Value) error {
+	key, keyErr := newValueWriter(sql.Element(), t.Key())
+	value, valueErr := newValueWriter(sql.MapValue(), t.Elem())
+	return oneByOne(func(v *vec.Vector, row int, src unsafe.Pointer) error {
 		keys, values := v.Children[0], v.Children[1]
 		start := keys.Len()
-		for _, entry := range sortedEntries(src) {
-			if err := errors.Join(writeKey(keys, keys.Grow(), entry.key), writeValue(values, values.Grow(), entry.value)); err != nil {
+		for _, entry := range sortedEntries(reflect.NewAt(t, src).Elem()) {
+			if err := errors.Join(key.writeValue(keys, keys.Grow(), entry.key), value.writeValue(values, values.Grow(), entry.value)); err != nil {
 				return err
 			}
 		}
 		v.EndList(row, start)
 		return nil
-	}, errors.Join(keyErr, valueErr)
+	}), errors.Join(keyErr, valueErr)
 }
 
 type entry struct {
@@ -132,59 +189,11 @@ type entry struct {
 }
 
 // sortedEntries gives equal maps one order, so that a retraction matches the row that it takes back.
-func sortedEntries(m reflect.Value) (entries []entry) {
+func sortedEntries(m reflect.Value) []entry {
+	entries := make([]entry, 0, m.Len())
 	for key, value := range m.Seq2() {
 		entries = append(entries, entry{fmt.Sprint(reflect.Indirect(key)), key, value})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.order, b.order) })
 	return entries
-}
-
-func writeSimple(v *vec.Vector, row int, src reflect.Value) error {
-	switch sql := v.Type; {
-	case sql.Kind == types.KindBoolean:
-		v.SetBool(row, src.Bool())
-	case sql.Kind == types.KindDecimal:
-		digits, err := decimal.Parse(src.String(), sql.Precision, sql.Scale)
-		if err != nil {
-			return fmt.Errorf("%q is not a %s: %w", src.String(), sql.AsNullable(), err)
-		}
-		v.SetDecimal(row, digits)
-	case src.Type() == timeType:
-		writeTime(v, row, src.Interface().(time.Time))
-	case sql.IsApproximate():
-		v.Floats[row] = src.Float()
-	case sql.IsBinary():
-		v.SetBytes(row, src.Bytes())
-	case v.Layout == vec.LayoutBytes:
-		v.SetText(row, strings.ToValidUTF8(src.String(), "\uFFFD"))
-	case src.Type() == durationType:
-		v.Ints[row] = time.Duration(src.Int()).Milliseconds()
-		if sql.Kind == types.KindTime && (v.Ints[row] < 0 || v.Ints[row] >= datetime.MillisPerDay) {
-			return fmt.Errorf("%s is not a time of day", time.Duration(src.Int()))
-		}
-	case natural(sql).OverflowInt(src.Int()):
-		return fmt.Errorf("%s does not hold %d", sql.AsNullable(), src.Int())
-	default:
-		v.Ints[row] = src.Int()
-	}
-	return nil
-}
-
-// writeTime takes the instant for a TIMESTAMP_LTZ, and the wall clock for the others.
-func writeTime(v *vec.Vector, row int, t time.Time) {
-	if v.Type.Kind != types.KindTimestampLTZ {
-		_, offset := t.Zone()
-		t = t.Add(time.Duration(offset) * time.Second)
-	}
-	if v.Type.Kind == types.KindDate {
-		v.Ints[row] = t.Truncate(24*time.Hour).UnixMilli() / datetime.MillisPerDay
-		return
-	}
-	step := time.Second
-	for range v.Type.Precision {
-		step /= 10
-	}
-	t = t.Truncate(step)
-	v.SetTimestamp(row, t.UnixMilli(), int32(t.Nanosecond()%int(time.Millisecond)))
 }

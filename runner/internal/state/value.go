@@ -140,9 +140,14 @@ type valueCell struct {
 
 // Value declares a state of one string of bytes for each key.
 func (k *Keys) Value(spec Spec) *Value {
+	v := k.newValue(spec)
+	k.values = append(k.values, v)
+	return v
+}
+
+func (k *Keys) newValue(spec Spec) *Value {
 	v := &Value{keys: k, spec: spec}
 	v.cells.pool, v.arena.pool = &k.store.heap, &k.store.heap
-	k.values = append(k.values, v)
 	return v
 }
 

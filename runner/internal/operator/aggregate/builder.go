@@ -42,6 +42,9 @@ func (b *builder) call(index int) (*call, error) {
 		return c, nil
 	}
 	b.table.direct, b.table.containers = append(b.table.direct, c), append(b.table.containers, c.containers...)
+	if c.held != nil {
+		b.table.held = append(b.table.held, c.held)
+	}
 	return c, nil
 }
 

@@ -44,8 +44,9 @@ type Table struct {
 	// direct are the calls that each row updates, and distinct feed the others.
 	direct   []*call
 	distinct []*distinctSet
-	// containers are those of the direct calls.
+	// containers and held are those of the direct calls.
 	containers []container
+	held       []*heldAggregate
 	states     []clearer
 	// empty is the record of a group that has had no row.
 	empty     []int64
@@ -215,6 +216,9 @@ func (t *Table) Compact() bool {
 func (t *Table) Merge(key state.Key, from *Table, fromKey state.Key) {
 	t.contents = from.appendContainers(t.contents[:0], fromKey)
 	words, _ := t.mergeDirect(key, from.words(fromKey), t.contents)
+	for i, h := range t.held {
+		h.mergeFrom(key, from.held[i], fromKey)
+	}
 	for i, set := range t.distinct {
 		set.mergeFrom(key, words, from.distinct[i], fromKey)
 	}
@@ -226,6 +230,9 @@ func (t *Table) AppendPartial(dst []byte, key state.Key) []byte {
 		dst = state.AppendInt(dst, word)
 	}
 	dst = t.appendContainers(dst, key)
+	for _, h := range t.held {
+		dst = h.appendPartial(dst, key)
+	}
 	for _, set := range t.distinct {
 		dst = set.appendValues(dst, key)
 	}
@@ -238,6 +245,9 @@ func (t *Table) MergePartial(key state.Key, partial []byte) {
 		t.other[i], partial = state.DecodeInt(partial)
 	}
 	words, partial := t.mergeDirect(key, t.other, partial)
+	for _, h := range t.held {
+		partial = h.mergePartial(key, partial)
+	}
 	for _, set := range t.distinct {
 		partial = set.merge(key, words, partial)
 	}

@@ -10,14 +10,34 @@ import (
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
-// userAggregate runs a function that is written in Go.
+// userCode is a function that is written in Go.
+type userCode struct {
+	name   string
+	merger function.Merger
+	table  *Table
+}
+
+// passes fails the table where there is an error.
+func (u *userCode) passes(err error) bool {
+	if err != nil {
+		u.table.Fail(fmt.Errorf("%s: %w", u.name, err))
+	}
+	return err == nil
+}
+
+func (u *userCode) canMerge() bool {
+	if u.merger == nil {
+		u.table.Fail(fmt.Errorf("this query merges groups of %s, which has no Merge method", u.name))
+	}
+	return u.merger != nil
+}
+
+// userAggregate runs a function that is written in Go, and whose groups are bytes.
 type userAggregate struct {
-	name      string
+	userCode
 	code      function.Accumulator
 	retractor function.Retractor
-	merger    function.Merger
 	states    *state.Value
-	table     *Table
 	// working is a copy of a group's state, which the function is free to change.
 	working []byte
 }
@@ -34,16 +54,20 @@ func (s *storage) user(definition *function.Definition) (function.Aggregator, er
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", definition.Name, err)
 	}
-	u := &userAggregate{name: definition.Name, code: code, states: s.value(types.Bytes), table: s.table}
+	u := &userAggregate{userCode: userCode{name: definition.Name, table: s.table}, code: code}
 	u.retractor, _ = code.(function.Retractor)
 	u.merger, _ = code.(function.Merger)
-	if storer, ok := code.(function.Storer); ok {
-		u.states.Stored = storer.Stored
-	}
 	if s.typed.Retracts && u.retractor == nil {
 		return nil, fmt.Errorf("this query takes rows back from %s, which has no Retract method", u.name)
 	}
 	s.table.mergeable = s.table.mergeable && u.merger != nil
+	if holder, ok := code.(function.Holder); ok && holder.Holds() {
+		return s.held(u.userCode, holder), nil
+	}
+	u.states = s.value(types.Bytes)
+	if storer, ok := code.(function.Storer); ok {
+		u.states.Stored = storer.Stored
+	}
 	return hold(s, u), nil
 }
 
@@ -53,11 +77,9 @@ func (u *userAggregate) load(key state.Key) []byte {
 }
 
 func (u *userAggregate) store(key state.Key, next []byte, err error) {
-	if err != nil {
-		u.table.Fail(fmt.Errorf("%s: %w", u.name, err))
-		return
+	if u.passes(err) {
+		u.states.Set(key, next)
 	}
-	u.states.Set(key, next)
 }
 
 func (u *userAggregate) Update(group function.Group, args []*vec.Vector, row int, sign int64) {
@@ -79,9 +101,7 @@ func (u *userAggregate) merge(key state.Key, _, _ []int64, contents []byte) []by
 	case len(other) == 0:
 	case len(own) == 0:
 		u.states.Set(key, other)
-	case u.merger == nil:
-		u.table.Fail(fmt.Errorf("this query merges groups of %s, which has no Merge method", u.name))
-	default:
+	case u.canMerge():
 		next, err := u.merger.Merge(own, other)
 		u.store(key, next, err)
 	}
@@ -89,8 +109,7 @@ func (u *userAggregate) merge(key state.Key, _, _ []int64, contents []byte) []by
 }
 
 func (u *userAggregate) Result(group function.Group, out *vec.Vector, row int) {
-	if err := u.code.Result(u.load(keyOf(group)), out, row); err != nil {
+	if !u.passes(u.code.Result(u.load(keyOf(group)), out, row)) {
 		out.SetNull(row)
-		u.table.Fail(fmt.Errorf("%s: %w", u.name, err))
 	}
 }
