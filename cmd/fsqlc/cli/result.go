@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"io"
 
 	"github.com/fsqlc/fsqlc"
@@ -11,7 +10,6 @@ import (
 
 // resultTable prints the rows of a bare query as they come.
 type resultTable struct {
-	out    *bufio.Writer
 	stream *console.Stream
 	cells  *console.Cells
 }
@@ -22,22 +20,9 @@ func newResultTable(w io.Writer, job *fsqlc.Job) *resultTable {
 	if !isQuery {
 		return nil
 	}
-	out := bufio.NewWriter(w)
-	return &resultTable{out: out, stream: console.NewStream(out, columns, !job.Plan.Batch), cells: console.NewCells(columns, job.Settings)}
+	return &resultTable{stream: console.NewStream(w, columns, !job.Plan.Batch), cells: console.NewCells(columns, job.Settings)}
 }
 
-func (t *resultTable) add(batch *vec.Batch) error {
-	for _, row := range batch.Rows {
-		if err := t.stream.Row(batch.Kinds[row], t.cells.Row(batch, int(row))); err != nil {
-			return err
-		}
-	}
-	return t.out.Flush()
-}
+func (t *resultTable) add(batch *vec.Batch) error { return t.stream.Batch(batch, t.cells) }
 
-func (t *resultTable) close() error {
-	if err := t.stream.Close(); err != nil {
-		return err
-	}
-	return t.out.Flush()
-}
+func (t *resultTable) close() error { return t.stream.Close() }

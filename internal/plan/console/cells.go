@@ -22,14 +22,21 @@ func NewCells(columns types.Schema, inForce settings.Settings) *Cells {
 	return c
 }
 
+// Text returns one cell, which is valid until the next call.
+func (c *Cells) Text(batch *vec.Batch, column, row int) []byte {
+	if v := batch.Columns[column]; v.IsNull(row) {
+		c.text = append(c.text[:0], Null...)
+	} else {
+		c.text = c.writers[column](c.text[:0], v, row)
+	}
+	return c.text
+}
+
 // Row returns one cell a column.
 func (c *Cells) Row(batch *vec.Batch, row int) []string {
 	cells := make([]string, len(c.writers))
-	for i, column := range batch.Columns {
-		if cells[i] = Null; !column.IsNull(row) {
-			c.text = c.writers[i](c.text[:0], column, row)
-			cells[i] = string(c.text)
-		}
+	for i := range cells {
+		cells[i] = string(c.Text(batch, i, row))
 	}
 	return cells
 }

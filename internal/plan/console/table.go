@@ -8,6 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
+	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/english"
 )
 
@@ -25,13 +26,29 @@ func (g grid) border() string {
 	return line.String() + "+\n"
 }
 
-// row right-aligns the cells. One that is too wide pushes the border out, so that nothing is cut.
-func (g grid) row(cells []string) string {
-	var line strings.Builder
-	for i, cell := range cells {
-		line.WriteString("| " + runewidth.FillLeft(Printable(cell), g[i]) + " ")
+// appendCell right-aligns a cell. One that is too wide pushes the border out, so that nothing is cut.
+func appendCell[Text string | []byte](line []byte, cell Text, width int) []byte {
+	for i := range len(cell) {
+		if cell[i] < ' ' || cell[i] > '~' {
+			return append(append(append(line, "| "...), runewidth.FillLeft(Printable(string(cell)), width)...), ' ')
+		}
 	}
-	return line.String() + "|\n"
+	const spaces = "                                "
+	line = append(line, "| "...)
+	for gap := width - len(cell); gap > 0; gap -= len(spaces) {
+		line = append(line, spaces[:min(gap, len(spaces))]...)
+	}
+	return append(append(line, cell...), ' ')
+}
+
+const rowEnd = "|\n"
+
+func (g grid) row(cells []string) string {
+	var line []byte
+	for i, cell := range cells {
+		line = appendCell(line, cell, g[i])
+	}
+	return string(line) + rowEnd
 }
 
 func (g grid) header(names []string) string { return g.border() + g.row(names) + g.border() }
@@ -65,6 +82,7 @@ type Stream struct {
 	// changelog adds a first column with each row's kind.
 	changelog bool
 	rows      int
+	lines     []byte
 }
 
 // NewStream returns a table that has written nothing yet.
@@ -85,11 +103,34 @@ func (s *Stream) Row(kind types.RowKind, cells []string) error {
 	if s.changelog {
 		cells = append([]string{kind.String()}, cells...)
 	}
-	text := s.grid.row(cells)
-	if s.rows++; s.rows == 1 {
-		text = s.grid.header(s.names) + text
+	return s.write([]byte(s.grid.row(cells)), 1)
+}
+
+// Batch is Row for each row of a batch.
+func (s *Stream) Batch(batch *vec.Batch, cells *Cells) error {
+	s.lines = s.lines[:0]
+	widths := s.grid[len(s.grid)-len(batch.Columns):]
+	for _, row := range batch.Rows {
+		if s.changelog {
+			s.lines = appendCell(s.lines, batch.Kinds[row].String(), s.grid[0])
+		}
+		for i, width := range widths {
+			s.lines = appendCell(s.lines, cells.Text(batch, i, int(row)), width)
+		}
+		s.lines = append(s.lines, rowEnd...)
 	}
-	_, err := io.WriteString(s.w, text)
+	return s.write(s.lines, len(batch.Rows))
+}
+
+func (s *Stream) write(lines []byte, rows int) error {
+	if rows == 0 {
+		return nil
+	}
+	if s.rows == 0 {
+		lines = append([]byte(s.grid.header(s.names)), lines...)
+	}
+	s.rows += rows
+	_, err := s.w.Write(lines)
 	return err
 }
 
