@@ -94,7 +94,7 @@ func (o *operation) spent() bool {
 	return o.status == rest.Canceled || o.reported || o.result != nil && o.result.rows.drained()
 }
 
-func (o *operation) fetch(ctx context.Context, token int64, format rest.RowFormat) (*rest.Page, error) {
+func (o *operation) fetch(ctx context.Context, token int64, format rest.RowFormat) (*encodedPage, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchWait)
 	defer cancel()
 	select {
@@ -109,7 +109,7 @@ func (o *operation) fetch(ctx context.Context, token int64, format rest.RowForma
 	case err != nil:
 		return nil, err
 	case outcome == nil:
-		return &rest.Page{ResultType: rest.NotReady}, nil
+		return &encodedPage{Page: rest.Page{ResultType: rest.NotReady}}, nil
 	}
 	return outcome.page(ctx, token, format)
 }

@@ -1,7 +1,11 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"io"
+	"net"
 	"slices"
 
 	"github.com/fsqlc/fsqlc/catalog/settings"
@@ -22,7 +26,28 @@ type result struct {
 	rows     *pager
 }
 
-func (r *result) page(ctx context.Context, token int64, format rest.RowFormat) (*rest.Page, error) {
+// encodedPage has its rows apart, since encoding/json would take longer to check them than it takes to spell them.
+type encodedPage struct {
+	rest.Page
+	rows []byte
+}
+
+func (p *encodedPage) write(w io.Writer) error {
+	text, err := json.Marshal(p.Page)
+	if err != nil {
+		return err
+	}
+	// Within a string, a quote is escaped.
+	const noRows = `"data":[]`
+	end := len(text)
+	if p.Results != nil {
+		end = bytes.LastIndex(text, []byte(noRows)) + len(noRows) - 1
+	}
+	_, err = (&net.Buffers{text[:end], p.rows, text[end:], []byte("\n")}).WriteTo(w)
+	return err
+}
+
+func (r *result) page(ctx context.Context, token int64, format rest.RowFormat) (*encodedPage, error) {
 	encode, err := newRowEncoder(r.columns, r.settings, format)
 	if err != nil {
 		return nil, statementError{error: err}
@@ -31,13 +56,13 @@ func (r *result) page(ctx context.Context, token int64, format rest.RowFormat) (
 	if err != nil {
 		return nil, err
 	}
-	page := &rest.Page{
+	page := &encodedPage{Page: rest.Page{
 		ResultType: rest.EndOfStream, IsQueryResult: &r.isQuery, JobID: r.jobID, ResultKind: r.kind,
 		Results: &rest.Results{Columns: rest.ColumnsOf(r.columns), RowFormat: format, Data: []rest.Row{}},
-	}
+	}}
 	if batch != nil {
 		page.ResultType = rest.Payload
-		page.Results.Data, err = encode(batch)
+		page.rows, err = encode(batch)
 	}
 	return page, err
 }

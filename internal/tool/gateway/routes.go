@@ -106,7 +106,11 @@ func respond(w http.ResponseWriter, answer any, err error) {
 		w.WriteHeader(body.HTTPStatus)
 	}
 	// A write fails only where the client has gone.
-	_ = json.NewEncoder(w).Encode(answer)
+	if page, ok := answer.(*encodedPage); ok {
+		_ = page.write(w)
+	} else {
+		_ = json.NewEncoder(w).Encode(answer)
+	}
 }
 
 // bodyAs takes an empty body for an empty object.

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -16,8 +17,8 @@ import (
 	"github.com/fsqlc/fsqlc/runner/format"
 )
 
-// rowEncoder spells the rows of a page.
-type rowEncoder func(*vec.Batch) ([]rest.Row, error)
+// rowEncoder spells the rows of a page, as the elements of a JSON array of rest.Row.
+type rowEncoder func(*vec.Batch) ([]byte, error)
 
 func newRowEncoder(columns types.Schema, inForce settings.Settings, rowFormat rest.RowFormat) (rowEncoder, error) {
 	if rowFormat == rest.PlainText {
@@ -41,27 +42,34 @@ func hasOtherKeys(t types.Type) bool { return !specs.HasTextKeys(t) }
 
 func isInstant(t types.Type) bool { return t.Kind == types.KindTimestampLTZ }
 
-func emptyRows(batch *vec.Batch) []rest.Row {
-	rows := make([]rest.Row, batch.Len())
-	for i := range rows {
-		rows[i].Kind = batch.Kinds[i].Name()
+func encodeRows(batch *vec.Batch, appendField func(dst []byte, column, row int) ([]byte, error)) (text []byte, err error) {
+	const rowsToMeasure = 16
+	for row, kind := range batch.Kinds {
+		if row == rowsToMeasure {
+			text = slices.Grow(text, min(len(text)*batch.Len()/(rowsToMeasure-2), 4*pageBytes))
+		}
+		text = append(append(append(text, `{"kind":"`...), kind.Name()...), `","fields":[`...)
+		for column := range batch.Columns {
+			if column > 0 {
+				text = append(text, ',')
+			}
+			if text, err = appendField(text, column, row); err != nil {
+				return nil, err
+			}
+		}
+		text = append(text, "]},"...)
 	}
-	return rows
+	return bytes.TrimSuffix(text, []byte(",")), nil
 }
 
 func textEncoder(cells *console.Cells) rowEncoder {
-	return func(batch *vec.Batch) ([]rest.Row, error) {
-		rows := emptyRows(batch)
-		for row := range rows {
-			for i, cell := range cells.Row(batch, row) {
-				field := []byte("null")
-				if !batch.Columns[i].IsNull(row) {
-					field = jsonpath.AppendString(nil, cell)
-				}
-				rows[row].Fields = append(rows[row].Fields, field)
+	return func(batch *vec.Batch) ([]byte, error) {
+		return encodeRows(batch, func(dst []byte, column, row int) ([]byte, error) {
+			if batch.Columns[column].IsNull(row) {
+				return append(dst, "null"...), nil
 			}
-		}
-		return rows, nil
+			return jsonpath.AppendString(dst, string(cells.Text(batch, column, row))), nil
+		})
 	}
 }
 
@@ -71,26 +79,24 @@ func jsonEncoder(zone *time.Location) rowEncoder {
 	json := builtin.Registry().Formats.Find(specs.JSON.Name)
 	options := format.NewOptions("result", source.Span{},
 		map[string]string{specs.JSONTimestamps.Name: specs.ISOTimestamps, specs.JSONNullKeys.Name: specs.LiteralNullKeys})
-	return func(batch *vec.Batch) ([]rest.Row, error) {
-		rows := emptyRows(batch)
-		for _, column := range batch.Columns {
+	return func(batch *vec.Batch) ([]byte, error) {
+		var encoders []format.Encoder
+		values := slices.Clone(batch.Columns)
+		for i, column := range batch.Columns {
 			spec := format.EncodeSpec{Options: options, Columns: types.Schema{{Type: column.Type}}, Zone: zone}
-			encode := json.Encoding(spec).NewEncoder()
-			values := []*vec.Vector{column}
-			if holds(column.Type, isInstant) {
-				values[0] = vec.New(column.Type)
-				values[0].AppendRows(column, batch.Rows)
-				toWallClock(values[0], zone)
-			}
-			for row := range rows {
-				record, err := encode(nil, values, row, types.Insert)
-				if err != nil {
-					return nil, err
-				}
-				rows[row].Fields = append(rows[row].Fields, record[opening:len(record)-1])
+			if encoders = append(encoders, json.Encoding(spec).NewEncoder()); holds(column.Type, isInstant) {
+				values[i] = vec.New(column.Type)
+				values[i].AppendRows(column, batch.Rows)
+				toWallClock(values[i], zone)
 			}
 		}
-		return rows, nil
+		var record []byte
+		return encodeRows(batch, func(dst []byte, column, row int) (_ []byte, err error) {
+			if record, err = encoders[column](record[:0], values[column:column+1], row, types.Insert); err != nil {
+				return nil, err
+			}
+			return append(dst, record[opening:len(record)-1]...), nil
+		})
 	}
 }
 
