@@ -7,13 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/fsqlc/fsqlc/catalog"
-	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/specs"
+	"github.com/fsqlc/fsqlc/internal/value/datetime"
 	"github.com/fsqlc/fsqlc/relplan"
 	"github.com/fsqlc/fsqlc/runner/connector"
 )
@@ -94,6 +93,7 @@ func divide(strides []stride, shares int64) (divided []stride) {
 type reader struct {
 	*source
 	strides  []stride
+	numbers  []int64
 	columns  []connector.Column
 	physical *vec.Batch
 	batch    vec.Batch
@@ -113,22 +113,7 @@ func (r *reader) Read(context.Context) (connector.Input, error) {
 	if r.allowance < 1 {
 		return connector.PauseFor(max(time.Duration((1-r.allowance)/r.rate*float64(time.Second)), time.Millisecond)), nil
 	}
-	r.physical.Reset(0)
-	for ; r.allowance >= 1 && r.physical.Len() < vec.BatchRows; r.allowance-- {
-		next := r.earliest()
-		if next.Next >= r.rows {
-			break
-		}
-		row := r.physical.Grow(types.Insert)
-		for i, generate := range r.generators {
-			generate(r.physical.Columns[i], row, moment{number: next.Next, now: now})
-		}
-		next.Next += next.Step
-		if isPowerOfTwo := row&(row+1) == 0; isPowerOfTwo && r.physical.DataSize() >= vec.BatchBytes {
-			r.allowance--
-			break
-		}
-	}
+	r.generate(now)
 	r.batch = vec.Batch{Columns: r.batch.Columns[:0], Kinds: r.physical.Kinds, Rows: r.physical.Rows}
 	for _, column := range r.columns {
 		r.batch.Columns = append(r.batch.Columns, column.Within(r.physical.Columns[column.Path[0]]))
@@ -136,9 +121,42 @@ func (r *reader) Read(context.Context) (connector.Input, error) {
 	return connector.Input{Batch: &r.batch}, nil
 }
 
+// generate fills the batch a column at a time, in steps that start small since rows may be large.
+func (r *reader) generate(now time.Time) {
+	_, offset := now.In(cmp.Or(r.spec.Zone, time.UTC)).Zone()
+	at := moment{now: now.UnixMilli(), wallClock: now.UnixMilli() + int64(offset)*datetime.MillisPerSecond}
+	r.physical.Reset(0)
+	for first := 0; r.physical.DataSize() < vec.BatchBytes && r.takeNumbers(min(first+1, vec.BatchRows-first)); first = r.physical.Len() {
+		r.physical.Extend(first + len(r.numbers))
+		for i, generate := range r.generators {
+			for row, number := range r.numbers {
+				at.number = number
+				generate(r.physical.Columns[i], first+row, at)
+			}
+		}
+	}
+}
+
+// takeNumbers finds those of the next rows, and reports whether there is any.
+func (r *reader) takeNumbers(most int) bool {
+	for r.numbers = r.numbers[:0]; len(r.numbers) < most && r.allowance >= 1; r.allowance-- {
+		next := r.earliest()
+		if next.Next >= r.rows {
+			break
+		}
+		r.numbers, next.Next = append(r.numbers, next.Next), next.Next+next.Step
+	}
+	return len(r.numbers) > 0
+}
+
 func (r *reader) earliest() *stride {
-	first := slices.MinFunc(r.strides, func(a, b stride) int { return cmp.Compare(a.Next, b.Next) })
-	return &r.strides[slices.Index(r.strides, first)]
+	first := &r.strides[0]
+	for i := range r.strides {
+		if r.strides[i].Next < first.Next {
+			first = &r.strides[i]
+		}
+	}
+	return first
 }
 
 func (r *reader) Snapshot() ([]byte, error) { return json.Marshal(r.strides) }

@@ -1,11 +1,10 @@
 package datagen
 
 import (
-	"cmp"
 	"encoding/binary"
+	"encoding/hex"
 	"math/rand/v2"
 	"strconv"
-	"time"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/catalog/vec"
@@ -20,7 +19,8 @@ type generator func(v *vec.Vector, row int, at moment)
 // moment is a row's number and the time at which it is made.
 type moment struct {
 	number int64
-	now    time.Time
+	// now is the instant and wallClock the session's time, in milliseconds.
+	now, wallClock int64
 }
 
 func (s *source) newGenerator(field specs.Generated) generator {
@@ -84,7 +84,7 @@ func (s *source) random(field specs.Generated) generator {
 	case t.IsText(), t.IsBinary():
 		return randomString(field.Length, field.Varies, t)
 	case t.IsDatetime():
-		return s.clock(field.MaxPastMillis, t)
+		return clock(field.MaxPastMillis, t)
 	}
 	var parts []generator
 	for _, part := range field.Parts {
@@ -111,48 +111,52 @@ func randomInteger(low, high int64) generator {
 }
 
 func randomFraction(low, high float64, t types.Type) generator {
-	return func(v *vec.Vector, row int, _ moment) {
+	draw := func() float64 {
 		share := rand.Float64()
-		x := min(max(low*(1-share)+high*share, low), high)
-		if t.IsApproximate() {
-			setFloat(v, row, x)
-			return
-		}
-		digits, _ := decimal.FromFloat(x, t.Precision, t.Scale)
+		return min(max(low*(1-share)+high*share, low), high)
+	}
+	if t.IsApproximate() {
+		return func(v *vec.Vector, row int, _ moment) { setFloat(v, row, draw()) }
+	}
+	least, leastErr := decimal.FromFloat(low, t.Precision, t.Scale)
+	most, mostErr := decimal.FromFloat(high, t.Precision, t.Scale)
+	if vec.LayoutOf(t) == vec.LayoutInt && leastErr == nil && mostErr == nil {
+		return randomInteger(int64(least.Lo), int64(most.Lo))
+	}
+	return func(v *vec.Vector, row int, _ moment) {
+		digits, _ := decimal.FromFloat(draw(), v.Type.Precision, v.Type.Scale)
 		v.SetDecimal(row, digits)
 	}
 }
 
 func randomString(longest int, varies bool, t types.Type) generator {
-	const hexDigits = "0123456789abcdef"
+	isText := t.IsText()
 	return func(v *vec.Vector, row int, _ moment) {
 		size, data := longest, v.Data
 		if varies && longest > 0 {
 			size = 1 + rand.IntN(longest)
 		}
-		var bits uint64
-		for i := range size {
-			if bits >>= 8; i%8 == 0 {
-				bits = rand.Uint64()
-			}
-			if t.IsText() {
-				data = append(data, hexDigits[bits&15])
+		for len(data) < len(v.Data)+size {
+			var bits [8]byte
+			if binary.LittleEndian.PutUint64(bits[:], rand.Uint64()); isText {
+				data = hex.AppendEncode(data, bits[:])
 			} else {
-				data = append(data, byte(bits))
+				data = append(data, bits[:]...)
 			}
 		}
-		v.SetAppended(row, data)
+		v.SetAppended(row, data[:len(v.Data)+size])
 	}
 }
 
 // clock gives the present time, or for a timestamp one up to 'max-past' earlier.
-func (s *source) clock(maxPast int64, t types.Type) generator {
-	zone := cmp.Or(s.spec.Zone, time.UTC)
+func clock(maxPast int64, t types.Type) generator {
 	return func(v *vec.Vector, row int, at moment) {
-		millis := at.now.UnixMilli() - rand.Int64N(maxPast+1)
-		if t.Kind != types.KindTimestampLTZ {
-			_, offset := at.now.In(zone).Zone()
-			millis += int64(offset) * datetime.MillisPerSecond
+		millis := at.wallClock
+		if t.Kind == types.KindTimestampLTZ {
+			millis = at.now
+		}
+		if maxPast > 0 {
+			millis -= rand.Int64N(maxPast + 1)
 		}
 		millis, _ = datetime.Truncate(millis, 0, t.Precision)
 		switch t.Kind {
