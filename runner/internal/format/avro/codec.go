@@ -7,6 +7,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/s2"
@@ -31,7 +32,7 @@ func findCodec(name string) codec {
 	case "snappy":
 		return codec{compressSnappy, decompressSnappy}
 	case "deflate":
-		return codec{compressDeflate, func(block []byte) ([]byte, error) { return readBlock(flate.NewReader(bytes.NewReader(block))) }}
+		return codec{deflater(), func(block []byte) ([]byte, error) { return readBlock(flate.NewReader(bytes.NewReader(block))) }}
 	case "bzip2":
 		return codec{nil, func(block []byte) ([]byte, error) { return readBlock(bzip2.NewReader(bytes.NewReader(block))) }}
 	case "zstandard":
@@ -54,14 +55,19 @@ func readBlock(r io.Reader) ([]byte, error) {
 	return block, err
 }
 
-func compressDeflate(block []byte) ([]byte, error) {
-	var packed bytes.Buffer
-	w, err := flate.NewWriter(&packed, flate.DefaultCompression)
-	if err == nil {
-		_, err = w.Write(block)
-		err = errors.Join(err, w.Close())
+// deflater keeps its tables, which are larger than a block, from one block to the next.
+func deflater() func(block []byte) ([]byte, error) {
+	writer := sync.OnceValues(func() (*flate.Writer, error) { return flate.NewWriter(nil, flate.DefaultCompression) })
+	return func(block []byte) ([]byte, error) {
+		var packed bytes.Buffer
+		w, err := writer()
+		if err == nil {
+			w.Reset(&packed)
+			_, err = w.Write(block)
+			err = errors.Join(err, w.Close())
+		}
+		return packed.Bytes(), err
 	}
-	return packed.Bytes(), err
 }
 
 func compressSnappy(block []byte) ([]byte, error) {
