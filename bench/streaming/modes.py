@@ -17,6 +17,7 @@ MINI_BATCH = {"table.exec.mini-batch.enabled": "true", "table.exec.mini-batch.al
               "table.exec.mini-batch.size": "50000"}
 # Both engines take "rocksdb", and get the same memory for it.
 ON_DISK = {"state.backend.type": "rocksdb", "state.backend.disk.memory": "512 mb", "taskmanager.memory.managed.size": "512 mb"}
+BATCH = {"execution.runtime-mode": "batch", "taskmanager.memory.managed.size": "4 gb"}
 BOUNDED_STATE = "q0 q1 q2 q5 q8 q11 q14 q21 q22"
 CHECKED_EVENTS = 200_000
 CHANGE = re.compile(r"(?:\d+> )?([+-])[IUD](\[.*\])")
@@ -41,7 +42,7 @@ def checkpointing(run: Callable[[Job], Timing], job: Job) -> Timing:
 
 
 class Modes:
-    NAMES = ("check", "files", "parquet", "kafka", "disk", "cores", "tenfold", "checkpoints", "restore", "stores", "gateway")
+    NAMES = ("check", "files", "batch", "parquet", "kafka", "disk", "cores", "tenfold", "checkpoints", "restore", "stores", "gateway")
     ONLY_FOR = {"parquet": "nexmark", "kafka": "nexmark", "stores": "wide", "gateway": "wide"}
 
     def __init__(self, args: argparse.Namespace, workload: Workload, fsqlc: Fsqlc, flink: Flink) -> None:
@@ -83,7 +84,7 @@ class Modes:
 
         table = Table(title, "Flink s", "fsqlc s", "fsqlc MiB", "Flink / fsqlc")
         for query in self.queries(usual, inputs, settings):
-            theirs = min(self.best(run, self.flink, query, more) for more in ([{}, MINI_BATCH] if query.can_mini_batch else [{}]))
+            theirs = min(self.best(run, self.flink, query, more) for more in ([{}, MINI_BATCH] if query.can_mini_batch and settings != BATCH else [{}]))
             ours = self.best(run, self.fsqlc, query, {})
             table.add(query.name, theirs.seconds, ours.seconds, ours.peak_mib, ratio=theirs.seconds / ours.seconds)
         table.close()
@@ -99,6 +100,10 @@ class Modes:
         if self.args.chart:
             title = f"{self.workload.title}: how many times faster fsqlc is than Flink"
             self.args.chart.write_text(chart(title, ratios), encoding="utf-8")
+
+    def batch(self) -> None:
+        """The same in batch mode, for --queries that read no changelog."""
+        self.race("In batch mode", self.source, BATCH)
 
     def parquet(self) -> None:
         """The same from Parquet files."""

@@ -23,6 +23,8 @@ type radix struct {
 	items, scratch []sortItem
 	// keyOf is asked only about items whose prefixes are equal. No key starts with another.
 	keyOf func(ref uint64) []byte
+	// keepsTies has no item superseded.
+	keepsTies bool
 }
 
 func (r *radix) sort() {
@@ -76,7 +78,7 @@ func sortFew(items []sortItem) {
 // sortDeeper is sortFrom for items whose prefixes are used up. Keys that end here are equal.
 func (r *radix) sortDeeper(items []sortItem, depth int) {
 	if len(r.keyOf(items[0].ref)) <= depth {
-		for i := range items[1:] {
+		for i := 0; i < len(items)-1 && !r.keepsTies; i++ {
 			items[i].ref = superseded
 		}
 		return
