@@ -19,7 +19,7 @@ const runLines = 64
 func (d *decoder) Load(buffer []byte) {
 	d.Builder.Load(buffer)
 	d.lastLineFeed = bytes.LastIndexByte(buffer[:len(buffer)-format.Padding], '\n')
-	if delimiter := d.delimiter[0]; len(d.delimiter) == 1 && d.escape == absent && max(int(delimiter), d.quote) < utf8.RuneSelf {
+	if delimiter := d.delimiter[0]; len(d.delimiter) == 1 && max(int(delimiter), d.quote) < utf8.RuneSelf {
 		d.stops = d.stops.Build(buffer, delimiter, byte(max(d.quote, 0)))
 	}
 }
@@ -90,11 +90,11 @@ func (d *decoder) holdsRow(cells []vec.Span) bool {
 	})
 }
 
-// splitUsual finds the first cells of a record that is UTF-8, and has quotes only around cells or doubled inside them. They keep
-// their quotes. It returns how many there are in all, and the record's line break, which is at last or before. For any other, that is -1.
+// splitUsual finds the first cells of a record that is UTF-8, has no escape, and has quotes only around cells or doubled inside them.
+// They keep their quotes. It returns how many there are in all, and the record's line break, which is at last or before. For any other, that is -1.
 func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int) {
 	data, delimiter, quote := d.Data, d.delimiter[0], d.quote
-	quoted, valid := false, start
+	quoted, first, valid := false, start, start
 	for from := start; ; from += stops.Reach {
 		for marks := d.stops.From(from); marks != 0; marks &= marks - 1 {
 			i := from + bits.TrailingZeros64(marks)
@@ -116,7 +116,7 @@ func (d *decoder) splitUsual(cells []vec.Span, start, last int) (count, end int)
 				}
 				quoted = !quoted
 			case char == '\n' && !quoted, i == last:
-				if quoted {
+				if quoted || d.escape != absent && bytes.IndexByte(data[first:i], byte(d.escape)) >= 0 {
 					return 0, -1
 				} else if count < len(cells) {
 					cells[count] = vec.SpanOf(start, format.WithoutReturn(data, start, i))

@@ -26,7 +26,7 @@ func (d byRecord) StartFile(head []byte) (format.Framing, error) {
 }
 
 func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
-	texts := []string{",", `"`, `""`, `"a,""b"" and more than sixteen ""c"`, "\"two\r\nlines\"", "a", "é", " ", "\t", "\r", "\xff", "#", "\n"}
+	texts := []string{",", `"`, `""`, `"a,""b"" and more than sixteen ""c"`, "\"two\r\nlines\"", "a", "é", " ", "\t", "\r", "\xff", "#", "\n", "^"}
 	numbers := []string{"0", "7", "12", "345", "99999", ".", ".5", "-", "e", `"8"`, "/"}
 	random, rows := rand.New(rand.NewPCG(1, 2)), 0
 	for _, row := range []string{"ROW<a STRING, b STRING>", "ROW<a SMALLINT NOT NULL, b STRING>", "ROW<a DECIMAL(6, 2), b DOUBLE>", "ROW<a BIGINT, b DECIMAL(30, 3)>"} {
@@ -48,6 +48,9 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 			}
 			options := map[string]string{"ignore-parse-errors": fmt.Sprint(random.IntN(4) > 0), "allow-comments": fmt.Sprint(random.IntN(2) > 0)}
 			options[specs.CSVDropExtra.Name], options[specs.CSVTrailingComma.Name] = fmt.Sprint(random.IntN(4) == 0), fmt.Sprint(random.IntN(2) == 0)
+			if random.IntN(3) == 0 {
+				options[specs.CSVEscape.Name] = "^"
+			}
 			usual := decoding(format.DecodeSpec{Options: format.NewOptions("t", source.Span{}, options), Columns: rowType.Fields})
 			got, ending := readAll(usual, file)
 			want, wantedEnding := readAll(format.Decoding{NewDecoder: func() format.Decoder { return byRecord{usual.NewDecoder().(*decoder)} }}, file)
