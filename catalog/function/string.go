@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -154,21 +155,24 @@ func concatWithSeparator(c *cursor) {
 // changeCase flips the ASCII letters that start at from by itself, maps other characters one by one where that is all
 // that Unicode's rules ask, and leaves any other word to those.
 func changeCase(from byte, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) binder {
+	simpleOnce := sync.OnceValue(func() *[simpleCaseEnd]rune { return simpleCases(change) })
 	return prepared(func(Call) func(*cursor) {
+		simple := simpleOnce()
 		var caser transform.Transformer = newCaser(language.Und)
 		appendChanged := func(dst, word []byte, text string) []byte {
-			switch {
-			case isASCII(text):
-				dst = append(dst, word...)
-				flipLetters(dst[len(dst)-len(word):], from)
-			case strings.ContainsFunc(text, hasSpecialCase):
-				dst, _ = appendTransformed(dst, word, caser)
-			default:
-				for _, r := range text {
-					dst = utf8.AppendRune(dst, change(r))
+			changed := dst
+			for _, r := range text {
+				switch {
+				case r < simpleCaseEnd && simple[r] >= 0:
+					changed = utf8.AppendRune(changed, simple[r])
+				case hasNoCase(r):
+					changed = utf8.AppendRune(changed, r)
+				default:
+					changed, _ = appendTransformed(dst, word, caser)
+					return changed
 				}
 			}
-			return dst
+			return changed
 		}
 		return func(c *cursor) {
 			changed, bytes, text := c.buffer(), c.bytes(0), c.text(0)
@@ -201,10 +205,22 @@ func flipLetters(text []byte, from byte) {
 	}
 }
 
-// hasSpecialCase is false for the common characters that change into one other, whatever stands beside them:
-// those of Latin-1, Cyrillic and the scripts of East Asia.
-func hasSpecialCase(r rune) bool {
-	return r == 'ß' || r > 0xff && (r < 0x400 || r > 0x4ff) && (r < 0x3000 || r > 0x9fff)
+const simpleCaseEnd = 0x500
+
+// simpleCases has what the characters of Latin-1 and Cyrillic change into, whatever stands beside them, and -1 for any other.
+func simpleCases(change func(rune) rune) *[simpleCaseEnd]rune {
+	var cases [simpleCaseEnd]rune
+	for r := range rune(simpleCaseEnd) {
+		if cases[r] = change(r); r == 'ß' || r > 0xff && r < 0x400 {
+			cases[r] = -1
+		}
+	}
+	return &cases
+}
+
+// hasNoCase is true for the scripts of East Asia and for emoji.
+func hasNoCase(r rune) bool {
+	return r >= 0x3000 && r <= 0x9fff || r >= 0xac00 && r <= 0xd7ff || r >= 0x1f300 && r <= 0x1faff
 }
 
 func initialCapitals(c *cursor) {

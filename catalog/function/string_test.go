@@ -10,8 +10,15 @@ import (
 
 func TestCharactersWithNoSpecialCaseChangeOneByOne(t *testing.T) {
 	upper, lower := cases.Upper(language.Und), cases.Lower(language.Und)
-	for r := range rune(0x10000) {
-		if !hasSpecialCase(r) && (upper.String(string(r)) != string(unicode.ToUpper(r)) || lower.String(string(r)) != string(unicode.ToLower(r))) {
+	simple := simpleCases(unicode.ToUpper)
+	for r := range rune(0x20000) {
+		wantedUpper, wantedLower := r, r
+		if r < simpleCaseEnd && simple[r] >= 0 {
+			wantedUpper, wantedLower = unicode.ToUpper(r), unicode.ToLower(r)
+		} else if !hasNoCase(r) {
+			continue
+		}
+		if upper.String(string(r)) != string(wantedUpper) || lower.String(string(r)) != string(wantedLower) {
 			t.Errorf("%U has a special case", r)
 		}
 	}
