@@ -1,7 +1,7 @@
 package json
 
 import (
-	"encoding/hex"
+	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -38,14 +38,13 @@ func (p *Parser) appendString(dst []byte, i int) (_ []byte, end int) {
 		case c == '"':
 			return dst, stop + 1
 		default:
+			if dst, i = p.appendUnits(dst, stop); i > stop {
+				continue
+			}
 			if i = p.skipSpecial(stop); i < 0 {
 				return dst, failed
 			}
-			if c == '\\' {
-				dst, i = p.appendUnit(dst, stop)
-			} else {
-				dst = append(dst, p.data[stop:i]...)
-			}
+			dst = append(dst, p.data[stop:i]...)
 		}
 	}
 }
@@ -93,21 +92,33 @@ const unitEscapeSize = len(`\u0000`)
 
 // escapedUnit returns the UTF-16 unit whose escape starts a text, or -1. The padding after a record keeps the text long enough.
 func escapedUnit(text []byte) rune {
-	var unit [2]byte
+	text = text[:unitEscapeSize]
 	if text[0] != '\\' || text[1] != 'u' {
 		return -1
 	}
-	if _, err := hex.Decode(unit[:], text[2:unitEscapeSize]); err != nil {
-		return -1
-	}
-	return rune(unit[0])<<8 | rune(unit[1])
+	return max(digitValues[text[2]]<<12|digitValues[text[3]]<<8|digitValues[text[4]]<<4|digitValues[text[5]], -1)
 }
 
-// appendUnit decodes a checked escape, or the two of a surrogate pair. Half a pair becomes U+FFFD.
-func (p *Parser) appendUnit(dst []byte, i int) (_ []byte, end int) {
-	r, end := escapedUnit(p.data[i:]), i+unitEscapeSize
-	if whole := utf16.DecodeRune(r, escapedUnit(p.data[end:])); whole != utf8.RuneError {
-		r, end = whole, end+unitEscapeSize
+// digitValues has -1 for a byte that is no hexadecimal digit.
+var digitValues = func() (values [256]rune) {
+	for b := range values {
+		value, err := strconv.ParseUint(string(rune(b)), 16, 8)
+		if values[b] = rune(value); err != nil {
+			values[b] = -1
+		}
 	}
-	return utf8.AppendRune(dst, r), end
+	return values
+}()
+
+// appendUnits decodes the escapes of UTF-16 units from i on. Half a surrogate pair becomes U+FFFD.
+func (p *Parser) appendUnits(dst []byte, i int) (_ []byte, end int) {
+	for r := escapedUnit(p.data[i:]); r >= 0; r = escapedUnit(p.data[i:]) {
+		if i += unitEscapeSize; utf16.IsSurrogate(r) {
+			if r = utf16.DecodeRune(r, escapedUnit(p.data[i:])); r != utf8.RuneError {
+				i += unitEscapeSize
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst, i
 }
