@@ -34,6 +34,8 @@ type Framing struct {
 	// DecodeLines, if set, is tried before RecordEnd. It is Decode for lines in a row that it can tell to be whole and
 	// sound records, up to a batch. Each line that starts before the limit has its line feed. It returns the first that it has left.
 	DecodeLines func(start, limit int) (next int)
+	// SkipLines, if set, is DecodeLines that only passes over any number of records, on the way to the start of a split.
+	SkipLines func(start, limit int) (next int)
 }
 
 // ByteOrderMarkSize returns the length of the UTF-8 byte-order mark that starts text, or 0.
@@ -48,10 +50,10 @@ type recordReader struct {
 	stream  io.Reader
 	framing Framing
 	// buffer[:filled] are the file's bytes from the offset base on; the next record starts at next.
-	buffer       []byte
-	base         int64
-	next, filled int
-	drained      bool
+	buffer                     []byte
+	base                       int64
+	next, filled, lastLineFeed int
+	drained                    bool
 	// readSize is how many bytes a fill takes, unless a record is longer.
 	readSize int
 }
@@ -90,6 +92,11 @@ func (r *recordReader) skipTo(offset int64) error {
 		r.seek(from)
 	}
 	for r.offset() < offset && !r.atEnd() {
+		if limit := r.linesBefore(offset); r.framing.SkipLines != nil && r.next < limit {
+			if r.next = r.framing.SkipLines(r.next, limit); r.offset() >= offset {
+				break
+			}
+		}
 		if end := r.recordEnd(); end >= 0 {
 			r.next = min(end+1, r.filled)
 		} else if err := r.fill(); err != nil {
@@ -101,7 +108,7 @@ func (r *recordReader) skipTo(offset int64) error {
 
 // seek empties the buffer, and has the next fill read from an offset of a file that is not compressed.
 func (r *recordReader) seek(offset int64) {
-	r.base, r.next, r.filled, r.drained = offset, 0, 0, false
+	r.base, r.next, r.filled, r.lastLineFeed, r.drained = offset, 0, 0, 0, false
 	r.stream = io.NewSectionReader(r.split.Content, offset, max(r.split.Content.Size()-offset, 0))
 }
 
@@ -151,9 +158,14 @@ func (r *recordReader) Read() (*vec.Batch, error) {
 
 func (r *recordReader) finished() bool { return r.offset() >= r.split.End || r.atEnd() }
 
+// linesBefore returns the limit of the buffer's whole lines that start before an offset.
+func (r *recordReader) linesBefore(offset int64) int {
+	return int(min(int64(r.lastLineFeed), offset-r.base))
+}
+
 // decodeBuffered decodes the buffer's records up to a batch of rows. With a problem, it returns where that record starts.
 func (r *recordReader) decodeBuffered() (start int, problem error) {
-	limit := int(min(int64(bytes.LastIndexByte(r.buffer[:r.filled], '\n')), r.split.End-r.base))
+	limit := r.linesBefore(r.split.End)
 	for problem == nil && r.decoder.Len() < vec.BatchRows && !r.finished() {
 		if start = r.next; r.framing.DecodeLines != nil && start < limit {
 			if r.next = r.framing.DecodeLines(start, limit); r.decoder.Len() >= vec.BatchRows || r.finished() {
@@ -197,7 +209,7 @@ func (r *recordReader) fill() error {
 	if err != nil && !r.drained {
 		return Locate(err, r.split.Path)
 	}
-	r.buffer[r.filled] = '\n'
+	r.lastLineFeed, r.buffer[r.filled] = bytes.LastIndexByte(r.buffer[:r.filled], '\n'), '\n'
 	r.decoder.Load(r.buffer[:r.filled+Padding])
 	return nil
 }

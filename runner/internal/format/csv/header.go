@@ -26,7 +26,7 @@ func (d *decoder) StartFile(head []byte) (format.Framing, error) {
 		framing.RecordEnd = func(data []byte) int { return d.recordEnd(data, lineBreak) }
 	}
 	if lineBreak == '\n' {
-		framing.DecodeLines = d.decodeLines
+		framing.DecodeLines, framing.SkipLines = d.decodeLines, d.skipLines
 	}
 	d.mapCells(nil, len(d.names))
 

@@ -30,6 +30,17 @@ func (d *decoder) decodeLines(start, limit int) int {
 	return d.decodeUsual(start, limit, d.lastLineFeed)
 }
 
+func (d *decoder) skipLines(start, limit int) int {
+	for d.hasUsualDialect() && start < limit && !d.isComment(d.Data[start:]) {
+		_, end := d.splitUsual(nil, start, d.lastLineFeed)
+		if end < 0 {
+			break
+		}
+		start = end + 1
+	}
+	return start
+}
+
 // decodeUsual takes the records that splitUsual does, a column at a time. They start before a limit, and end at last or before.
 func (d *decoder) decodeUsual(start, limit, last int) int {
 	for d.hasUsualDialect() && start < limit && d.Len() < vec.BatchRows {

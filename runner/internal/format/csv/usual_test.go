@@ -21,7 +21,7 @@ type byRecord struct{ *decoder }
 
 func (d byRecord) StartFile(head []byte) (format.Framing, error) {
 	framing, err := d.decoder.StartFile(head)
-	framing.DecodeLines = nil
+	framing.DecodeLines, framing.SkipLines = nil, nil
 	return framing, err
 }
 
@@ -52,10 +52,16 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 				options[specs.CSVEscape.Name] = "^"
 			}
 			usual := decoding(format.DecodeSpec{Options: format.NewOptions("t", source.Span{}, options), Columns: rowType.Fields})
-			got, ending := readAll(usual, file)
-			want, wantedEnding := readAll(format.Decoding{NewDecoder: func() format.Decoder { return byRecord{usual.NewDecoder().(*decoder)} }}, file)
+			got, ending := readFrom(usual, file, 0)
+			slow := format.Decoding{NewDecoder: func() format.Decoder { return byRecord{usual.NewDecoder().(*decoder)} }}
+			want, wantedEnding := readFrom(slow, file, 0)
 			if fmt.Sprint(got, ending) != fmt.Sprint(want, wantedEnding) {
 				t.Fatalf("%s, %v, %q gives\n%q, %v\nand not\n%q, %v", row, options, file, got, ending, want, wantedEnding)
+			}
+			cut := random.Int64N(int64(len(file)) + 1)
+			rest, _ := readFrom(usual, file, cut)
+			if wantedRest, _ := readFrom(slow, file, cut); fmt.Sprint(rest) != fmt.Sprint(wantedRest) {
+				t.Fatalf("%s, %v, %q from %d gives\n%q\nand not\n%q", row, options, file, cut, rest, wantedRest)
 			}
 			rows += len(got)
 		}
@@ -68,15 +74,15 @@ func TestUsualLinesReadAsAnyRecordDoes(t *testing.T) {
 func TestABadRecordWithAQuotedLineBreakIsIgnoredLikeAnyOther(t *testing.T) {
 	options := format.NewOptions("t", source.Span{}, map[string]string{"ignore-parse-errors": "true"})
 	columns := types.Schema{{Name: "id", Type: types.Int.AsNotNull()}, {Name: "note", Type: types.String}}
-	rows, err := readAll(decoding(format.DecodeSpec{Options: options, Columns: columns}), []byte("1,\"a\nb\"\n,\"no\nid\"\n3,c\n"))
+	rows, err := readFrom(decoding(format.DecodeSpec{Options: options, Columns: columns}), []byte("1,\"a\nb\"\n,\"no\nid\"\n3,c\n"), 0)
 	if len(rows) != 2 || !errors.Is(err, io.EOF) {
 		t.Errorf("got %q, %v", rows, err)
 	}
 }
 
-func readAll(decoding format.Decoding, file []byte) (rows [][]byte, _ error) {
+func readFrom(decoding format.Decoding, file []byte, start int64) (rows [][]byte, _ error) {
 	size := int64(len(file))
-	reader, err := decoding.ParallelFileOpener(1)(format.Split{Path: "f", Content: io.NewSectionReader(bytes.NewReader(file), 0, size), End: size})
+	reader, err := decoding.ParallelFileOpener(1)(format.Split{Path: "f", Content: io.NewSectionReader(bytes.NewReader(file), 0, size), Start: start, End: size})
 	for err == nil {
 		batch, problem := reader.Read()
 		for i := 0; problem == nil && i < batch.Len(); i++ {
