@@ -262,6 +262,14 @@ func (k *Keys) Namespace(key Key) int64 { return k.slots.at(uint32(key)).namespa
 // Len returns the number of keys of a scratch table. They are 1 to Len, so they can index a slice.
 func (k *Keys) Len() int { return k.ids.inUse() }
 
+// Entries returns the number of entries in all collections of a scratch table.
+func (k *Keys) Entries() (count int) {
+	for _, c := range k.collections {
+		count += c.ids.inUse()
+	}
+	return count
+}
+
 // All yields every key. The loop may change and clear states, but must look up no key in this table, and
 // keep no Key or Entry from one turn to the next.
 func (k *Keys) All() iter.Seq[Key] {

@@ -77,18 +77,24 @@ func TestRetractionsLeaveTheResultOfTheSurvivors(t *testing.T) {
 	input := operatortest.Input(t, mixedColumns)
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 1))
+		count, groups, capacity := 80, 1, 1+seed%9
+		if seed < 2 {
+			// The first phase folds too little of these, and passes rows on for a while.
+			count, groups, capacity = 20_000, 100, 520
+		}
 		var changes, survivors []row
-		for range 80 {
+		for range count {
 			if i := random.IntN(2*len(survivors) + 1); i < len(survivors) {
 				changes = append(changes, append(row{types.Delete}, survivors[i]...))
 				survivors = slices.Delete(survivors, i, i+1)
 			} else {
 				survivors = append(survivors, randomRow(random))
+				survivors[len(survivors)-1][0] = random.IntN(4 * groups)
 				changes = append(changes, survivors[len(survivors)-1])
 			}
 		}
 		a := execnode.Aggregation{Keys: []int{0}, Calls: mixedCalls()}
-		expected := operatortest.New(t, aggregate.New, miniBatchOf("1000"), groupBy(input, a, false)...)
+		expected := operatortest.New(t, aggregate.New, miniBatchOf("100000"), groupBy(input, a, false)...)
 		expected.Push(survivors...)
 		expected.Finish()
 		var want []string
@@ -96,7 +102,7 @@ func TestRetractionsLeaveTheResultOfTheSurvivors(t *testing.T) {
 			want = append(want, line[2:])
 		}
 		a.Retracts = true
-		size := miniBatchOf(fmt.Sprint(1 + seed%9))
+		size := miniBatchOf(fmt.Sprint(capacity))
 		for _, h := range []*operatortest.Harness{
 			operatortest.New(t, aggregate.New, nil, groupBy(input, a, false)...),
 			operatortest.New(t, aggregate.New, size, groupBy(input, a, false)...),
@@ -104,7 +110,9 @@ func TestRetractionsLeaveTheResultOfTheSurvivors(t *testing.T) {
 		} {
 			h.Push(changes[:2*seed]...)
 			h.Restart()
-			h.Push(changes[2*seed:]...)
+			for rows := range slices.Chunk(changes[2*seed:], 300) {
+				h.Push(rows...)
+			}
 			h.Finish()
 			h.ExpectTable(want...)
 		}

@@ -47,8 +47,8 @@ func (b *bundle) fill(rows []int32, add func(rows []int32), flush func() error) 
 type miniBatch struct {
 	*groups
 	bundle
-	// merges says that the last column of the input holds what a local emits.
-	merges bool
+	// partial is the column in which a local emits its groups, or -1. The columns after it are the rows that it has passed on.
+	partial int
 	// touched are the groups of this mini-batch, and before the results of those that it did not start.
 	touched *state.Keys
 	before  *state.Value
@@ -58,43 +58,75 @@ type miniBatch struct {
 }
 
 func newMiniBatch(ctx *operator.Context, groups *groups, merges bool) *miniBatch {
-	touched := state.NewScratch()
+	touched, partial := state.NewScratch(), -1
+	for i, field := range ctx.Inputs[0] {
+		if merges && field.Name == partialField.Name {
+			partial = i
+		}
+	}
 	return &miniBatch{
-		groups: groups, bundle: bundle{capacity: miniBatchRows(ctx)}, merges: merges,
+		groups: groups, bundle: bundle{capacity: miniBatchRows(ctx)}, partial: partial,
 		touched: touched, before: touched.Value(state.Spec{}),
 	}
 }
 
 func (m *miniBatch) Process(_ int, batch *vec.Batch) error {
-	if !m.merges {
-		m.table.Bind(batch.Columns)
+	if columns := batch.Columns[m.partial+1:]; len(columns) > 0 {
+		m.table.Bind(columns)
 	}
-	return m.fill(batch.Rows, func(rows []int32) { m.add(batch, rows) }, m.Flush)
+	return m.fill(batch.Rows, func(rows []int32) {
+		for len(rows) > 0 {
+			merges, count := m.isPartial(batch, rows[0]), 1
+			for count < len(rows) && m.isPartial(batch, rows[count]) == merges {
+				count++
+			}
+			m.add(batch, rows[:count], merges)
+			rows = rows[count:]
+		}
+	}, m.Flush)
 }
 
-func (m *miniBatch) add(batch *vec.Batch, rows []int32) {
-	for i, key := range m.keys.ResolveIn(batch.Columns, m.ordinals, rows, nil) {
-		row, exists := int(rows[i]), m.table.Has(key)
-		if !exists && !batch.Kinds[row].Adds() {
-			continue
+func (m *miniBatch) isPartial(batch *vec.Batch, row int32) bool {
+	return m.partial >= 0 && !batch.Columns[m.partial].IsNull(int(row))
+}
+
+func (m *miniBatch) add(batch *vec.Batch, rows []int32, merges bool) {
+	keys := m.keys.ResolveIn(batch.Columns, m.ordinals, rows, nil)
+	if m.table.prefetchResults(keys); !merges {
+		m.table.Prepare(keys, rows)
+	}
+	m.noteBefore(batch, rows, keys)
+	for i, key := range keys {
+		switch row := int(rows[i]); {
+		case merges:
+			m.merge(key, batch.Columns[m.partial].Bytes(row))
+		case batch.Kinds[row].Adds() || m.table.Has(key):
+			m.table.UpdatePrepared(i, key, row, batch.Kinds[row])
+			m.forgive(key)
 		}
-		known := m.touched.Len()
-		if touched := m.touched.Lookup(m.keys.Bytes(key), 0); m.touched.Len() > known && exists {
-			m.encoded = m.table.AppendResults(m.encoded[:0], key)
+	}
+}
+
+// noteBefore keeps the results of the groups that this mini-batch meets for the first time.
+func (m *miniBatch) noteBefore(batch *vec.Batch, rows []int32, keys []state.Key) {
+	known := state.Key(m.touched.Len())
+	for i, touched := range m.touched.ResolveIn(batch.Columns, m.ordinals, rows, nil) {
+		if touched > known && m.table.Has(keys[i]) {
+			m.encoded = m.table.AppendResults(m.encoded[:0], keys[i])
 			m.before.Set(touched, m.encoded)
 		}
-		if m.merges {
-			length, partials := state.DecodeInt(batch.Columns[len(batch.Columns)-1].Bytes(row))
-			if length > 0 {
-				m.table.MergePartial(key, partials[:length])
-				m.forgive(key)
-			}
-			m.table.MergePartial(key, partials[length:])
-		} else {
-			m.table.Update(key, row, batch.Kinds[row])
-		}
+		known = max(known, touched)
+	}
+}
+
+func (m *miniBatch) merge(key state.Key, sent []byte) {
+	length, partials := state.DecodeInt(sent)
+	if length > 0 {
+		m.table.MergePartial(key, partials[:length])
 		m.forgive(key)
 	}
+	m.table.MergePartial(key, partials[length:])
+	m.forgive(key)
 }
 
 // forgive empties a group that has lost all its rows. As without mini-batches, it owes nothing for rows that it never saw.

@@ -112,17 +112,23 @@ func WithOwnPartials(plan *execnode.Plan) *execnode.Plan {
 	return result
 }
 
+var partialField = types.Field{Name: "$partial", Type: types.Bytes}
+
 // retype adapts a node, whose input holds partial accumulators if it has a producer. It returns the
 // producer of those in its own output.
 func retype(node *execnode.Node, producer execnode.Operator) execnode.Operator {
 	input := node.Inputs[0].Output
 	produce := func(keys []int, more ...types.Field) execnode.Operator {
-		node.Output = slices.Concat(input.Select(keys), types.Schema{{Name: "$partial", Type: types.Bytes.AsNotNull()}}, more)
+		node.Output = slices.Concat(input.Select(keys), types.Schema{partialField}, more)
 		return node.Operator
 	}
 	switch op := node.Operator.(type) {
 	case *execnode.LocalGroupAggregate:
-		return produce(op.Keys)
+		unfolded := make([]types.Field, len(input))
+		for i, field := range input {
+			unfolded[i].Type = field.Type.AsNullable()
+		}
+		return produce(op.Keys, unfolded...)
 	case *execnode.IncrementalGroupAggregate:
 		return produce(op.FinalKeys)
 	case *execnode.LocalWindowAggregate:
