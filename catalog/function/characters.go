@@ -3,6 +3,7 @@ package function
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -16,22 +17,35 @@ const (
 func firstWord(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:wordBytes])) }
 
 func isASCII(text string) bool {
-	var bits uint64
+	var all uint64
 	for ; len(text) >= wordBytes; text = text[wordBytes:] {
-		bits |= firstWord(text)
+		all |= firstWord(text)
 	}
 	for i := range len(text) {
-		bits |= uint64(text[i])
+		all |= uint64(text[i])
 	}
-	return bits&highBits == 0
+	return all&highBits == 0
 }
 
-// length counts code points, as every position and length in SQL does.
-func length(text string) int64 {
-	if isASCII(text) {
-		return int64(len(text))
+// startsIn counts the bytes of a word that start a character. Any other is 10xxxxxx.
+func startsIn(word uint64) int64 {
+	return int64(wordBytes - bits.OnesCount64(word&^(word<<1)&highBits))
+}
+
+// length counts code points, as every position and length in SQL does. The first byte always starts one.
+func length(text string) (count int64) {
+	if text != "" && !utf8.RuneStart(text[0]) {
+		count++
 	}
-	return int64(utf8.RuneCountInString(text))
+	for ; len(text) >= wordBytes; text = text[wordBytes:] {
+		count += startsIn(firstWord(text))
+	}
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // offsetOf returns how many bytes the first n characters take, or all of them where there are fewer.
@@ -42,16 +56,18 @@ func offsetOf(text string, n int64) int {
 	if n >= int64(len(text)) {
 		return len(text)
 	}
-	if isASCII(text[:n]) {
-		return int(n)
+	offset := 1
+	for ; offset+wordBytes <= len(text) && n > wordBytes; offset += wordBytes {
+		n -= startsIn(firstWord(text[offset:]))
 	}
-	for offset := range text {
-		if n == 0 {
-			return offset
+	for ; offset < len(text); offset++ {
+		if utf8.RuneStart(text[offset]) {
+			if n--; n == 0 {
+				break
+			}
 		}
-		n--
 	}
-	return len(text)
+	return offset
 }
 
 func firstCharacters(text string, n int64) string { return text[:offsetOf(text, n)] }

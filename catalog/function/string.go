@@ -2,15 +2,12 @@ package function
 
 import (
 	"cmp"
-	"encoding/binary"
+	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
-	"golang.org/x/text/transform"
 
 	"github.com/fsqlc/fsqlc/catalog/types"
 	"github.com/fsqlc/fsqlc/internal/value/javatext"
@@ -152,77 +149,6 @@ func concatWithSeparator(c *cursor) {
 	c.setAppended(data)
 }
 
-// changeCase flips the ASCII letters that start at from by itself, maps other characters one by one where that is all
-// that Unicode's rules ask, and leaves any other word to those.
-func changeCase(from byte, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) binder {
-	simpleOnce := sync.OnceValue(func() *[simpleCaseEnd]rune { return simpleCases(change) })
-	return prepared(func(Call) func(*cursor) {
-		simple := simpleOnce()
-		var caser transform.Transformer = newCaser(language.Und)
-		appendChanged := func(dst, word []byte, text string) []byte {
-			changed := dst
-			for _, r := range text {
-				switch {
-				case r < simpleCaseEnd && simple[r] >= 0:
-					changed = utf8.AppendRune(changed, simple[r])
-				case hasNoCase(r):
-					changed = utf8.AppendRune(changed, r)
-				default:
-					changed, _ = appendTransformed(dst, word, caser)
-					return changed
-				}
-			}
-			return changed
-		}
-		return func(c *cursor) {
-			changed, bytes, text := c.buffer(), c.bytes(0), c.text(0)
-			if isASCII(text) {
-				c.setText(text)
-				flipLetters(c.out.Bytes(c.row), from)
-				return
-			}
-			for text != "" {
-				end := cmp.Or(strings.IndexByte(text, ' ')+1, len(text))
-				changed, bytes, text = appendChanged(changed, bytes[:end], text[:end]), bytes[end:], text[end:]
-			}
-			c.setAppended(changed)
-		}
-	})
-}
-
-// flipLetters takes ASCII, eight bytes at a time.
-func flipLetters(text []byte, from byte) {
-	flipped := func(word uint64) uint64 {
-		// Each sum reaches the high bit of a byte from some character on.
-		letters := (word + everyByte*uint64(0x80-from)) &^ (word + everyByte*uint64(0x80-26-from)) & highBits
-		return word ^ letters>>2
-	}
-	for ; len(text) >= wordBytes; text = text[wordBytes:] {
-		binary.LittleEndian.PutUint64(text, flipped(binary.LittleEndian.Uint64(text)))
-	}
-	for i, b := range text {
-		text[i] = byte(flipped(uint64(b)))
-	}
-}
-
-const simpleCaseEnd = 0x500
-
-// simpleCases has what the characters of Latin-1 and Cyrillic change into, whatever stands beside them, and -1 for any other.
-func simpleCases(change func(rune) rune) *[simpleCaseEnd]rune {
-	var cases [simpleCaseEnd]rune
-	for r := range rune(simpleCaseEnd) {
-		if cases[r] = change(r); r == 'ß' || r > 0xff && r < 0x400 {
-			cases[r] = -1
-		}
-	}
-	return &cases
-}
-
-// hasNoCase is true for the scripts of East Asia and for emoji.
-func hasNoCase(r rune) bool {
-	return r >= 0x3000 && r <= 0x9fff || r >= 0xac00 && r <= 0xd7ff || r >= 0x1f300 && r <= 0x1faff
-}
-
 func initialCapitals(c *cursor) {
 	c.setText(c.text(0))
 	changed, inWord := c.out.Bytes(c.row), false
@@ -262,13 +188,20 @@ func pad(left bool) binder {
 	})
 }
 
+// reverse turns all bytes round, and then those of each character back.
 func reverse(c *cursor) {
-	data := c.buffer()
-	for text := c.text(0); text != ""; {
-		_, size := utf8.DecodeLastRuneInString(text)
-		data, text = append(data, text[len(text)-size:]...), text[:len(text)-size]
+	c.setText(c.text(0))
+	reversed := c.out.Bytes(c.row)
+	if slices.Reverse(reversed); isASCII(c.text(0)) {
+		return
 	}
-	c.setAppended(data)
+	start := 0
+	for i, b := range reversed {
+		if utf8.RuneStart(b) {
+			slices.Reverse(reversed[start : i+1])
+			start = i + 1
+		}
+	}
 }
 
 // textTest defines a test that is never NULL, and that a number passes or fails by its type.
