@@ -13,9 +13,9 @@ import (
 	"github.com/fsqlc/fsqlc"
 )
 
-// sortedTables has the same rows in "plain", a CSV file, and in "grouped", a Parquet file of several row groups.
+// sortedTables has the same rows in "plain", a CSV file, and in "grouped", a Parquet file of several row groups or pages.
 // "narrow" is that file with a type that its last rows do not fit.
-func sortedTables(t *testing.T) *fsqlc.Session {
+func sortedTables(t *testing.T, small string) *fsqlc.Session {
 	t.Helper()
 	dir := t.TempDir()
 	var text strings.Builder
@@ -30,20 +30,31 @@ func sortedTables(t *testing.T) *fsqlc.Session {
 		t.Fatal(err)
 	}
 	const columns = "n INT, m BIGINT, s STRING, d DATE, ts TIMESTAMP(3)"
-	parquet := fmt.Sprintf(`'connector' = 'filesystem', 'format' = 'parquet', 'path' = '%s/grouped', 'parquet.block.size' = '1 kb',
-		'parquet.write.int64.timestamp' = 'true', 'parquet.utc-timezone' = 'true'`, dir)
+	parquet := fmt.Sprintf(`'connector' = 'filesystem', 'format' = 'parquet', 'path' = '%s/grouped', 'parquet.%s.size' = '1 kb',
+		'parquet.write.int64.timestamp' = 'true', 'parquet.utc-timezone' = 'true'`, dir, small)
 	session := sessionWith(t, fsqlc.Config{}, fmt.Sprintf(`
 		CREATE TABLE plain (%[1]s, big BIGINT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '%[2]s/plain');
-		CREATE TABLE grouped (%[1]s, big BIGINT) WITH (%[3]s);
+		CREATE TABLE grouped (%[1]s, big BIGINT, list ARRAY<BIGINT>, odd BOOLEAN, kind STRING) WITH (%[3]s);
 		CREATE TABLE narrow (big INT, %[1]s) WITH (%[3]s)`, columns, dir, parquet))
-	if err := session.Exec(t.Context(), "INSERT INTO grouped SELECT * FROM plain"); err != nil {
+	const more = `CREATE VIEW widened AS SELECT *, CASE WHEN n % 3 > 0 THEN ARRAY[m, n, m] END AS list, m % 2 = 1 AS odd,
+		SUBSTRING(s, 4) AS kind FROM plain;`
+	if err := session.Exec(t.Context(), more+"INSERT INTO grouped SELECT * FROM widened"); err != nil {
 		t.Fatal(err)
 	}
 	return session
 }
 
-func TestFiltersSkipRowGroups(t *testing.T) {
-	session := sortedTables(t)
+func TestFiltersSkipRowGroupsAndPages(t *testing.T) {
+	for _, small := range []string{"block", "page"} {
+		t.Run(small, func(t *testing.T) {
+			session := sortedTables(t, small)
+			checkSkips(t, session)
+			checkSkippedPartsHoldNoWantedRow(t, session)
+		})
+	}
+}
+
+func checkSkips(t *testing.T, session *fsqlc.Session) {
 	for filter, skips := range map[string]bool{
 		"n < 10": true, "10 >= n": true, "n IN (1, 3000)": true, "n BETWEEN 5 AND 9.5": true, "m > 2490": true, "s = 'a0001'": true,
 		"d <= DATE '2024-01-02'": true, "ts < TIMESTAMP '2024-01-02 00:00:00'": true, "n < 10 AND s LIKE '%1'": true,
@@ -56,8 +67,9 @@ func TestFiltersSkipRowGroups(t *testing.T) {
 	}
 }
 
-func TestSkippedRowGroupsHoldNoWantedRow(t *testing.T) {
-	session, random := sortedTables(t), rand.New(rand.NewPCG(1, 2))
+func checkSkippedPartsHoldNoWantedRow(t *testing.T, session *fsqlc.Session) {
+	const digest = "SELECT CAST(HASH_CODE(CONCAT_WS('|', s, CAST(m AS STRING), CAST(list AS STRING), CAST(odd AS STRING), kind)) AS BIGINT) FROM "
+	random := rand.New(rand.NewPCG(1, 2))
 	comparison := func() string {
 		// Most constants lie at the edge of a row group.
 		n := 1024*random.IntN(6) + random.IntN(3) - 1
@@ -70,16 +82,16 @@ func TestSkippedRowGroupsHoldNoWantedRow(t *testing.T) {
 		first := random.IntN(2)
 		return sides[first] + []string{" = ", " <> ", " < ", " <= ", " > ", " >= "}[random.IntN(6)] + sides[1-first]
 	}
-	for range 150 {
+	for range 100 {
 		filter := comparison()
 		for range random.IntN(3) {
 			filter = fmt.Sprintf([]string{"(%s) AND %s", "(%s) OR %s", "NOT (%s) AND %s"}[random.IntN(3)], filter, comparison())
 		}
-		want, err := amounts(t, session, "SELECT n FROM plain WHERE "+filter)
+		want, err := amounts(t, session, digest+"widened WHERE "+filter)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := amounts(t, session, "SELECT n FROM grouped WHERE "+filter); err != nil || !slices.Equal(got, want) {
+		if got, err := amounts(t, session, digest+"grouped WHERE "+filter); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %d rows, want %d; %v", filter, len(got), len(want), err)
 		}
 	}

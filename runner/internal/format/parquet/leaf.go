@@ -37,6 +37,7 @@ type leaf struct {
 	convert          converter
 	defined, repeats byte
 
+	chunk                    parquet.ColumnChunk
 	pages                    parquet.Pages
 	page                     parquet.Page
 	definitions, repetitions []byte
@@ -81,6 +82,13 @@ func (l *leaf) nextPage() (err error) {
 	return nil
 }
 
+func (l *leaf) damage(err error) error {
+	if errors.Is(err, io.EOF) {
+		return format.Problemf("the file has fewer values than rows").In(l.name)
+	}
+	return format.Problemf("the file is damaged: %v", err).In(l.name)
+}
+
 // read fills the next rows of the path's vectors, which are NULL so far.
 func (l *leaf) read(rows int) error {
 	for i := range l.path {
@@ -91,10 +99,8 @@ func (l *leaf) read(rows int) error {
 		if l.entries == 0 {
 			if err := l.nextPage(); errors.Is(err, io.EOF) && done == rows {
 				return nil
-			} else if errors.Is(err, io.EOF) {
-				return format.Problemf("the file has fewer values than rows").In(l.name)
 			} else if err != nil {
-				return format.Problemf("the file is damaged: %v", err).In(l.name)
+				return l.damage(err)
 			}
 			continue
 		}

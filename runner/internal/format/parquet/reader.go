@@ -31,12 +31,13 @@ type fileReader struct {
 	// byFlink says that Flink wrote the file. It moves every timestamp by its zone, whatever the file says of it.
 	byFlink bool
 	content *watchedContent
-	// skipped marks the row groups in which no row passes the filters.
+	filter  partFilter
+	// skipped marks the row groups in which no row passes the filter.
 	skipped []bool
-	// group is the next row group. position is the current one's number from 1, and the rows read of its count.
+	// group is the next row group. position is the current one's number from 1 and the rows passed, and wanted is what is left of it.
 	group    int
 	position format.Position
-	count    int64
+	wanted   []span
 	// batchRows follows the width of the last rows, which a file's sizes do not tell where it has dictionaries.
 	batchRows int
 }
@@ -90,7 +91,10 @@ func openFile(spec format.DecodeSpec, zone *time.Location, filter rex.Expr, spli
 	}
 	r.byFlink = r.file.Root().Name() == flinkSchema && strings.HasPrefix(r.file.Metadata().CreatedBy, "parquet-mr")
 	if err = r.bindFields(r.file.Root(), nil, "", spec.Columns, r.Columns, spec.Need); err == nil {
-		r.skipped, err = r.ruledOut(filter, spec.Columns)
+		err = r.bindFilter(filter, spec.Columns)
+	}
+	if err == nil {
+		r.skipped, err = r.ruledOut(len(r.file.RowGroups()), r.groupBound)
 	}
 	return r, err
 }
@@ -181,12 +185,10 @@ func (r *fileReader) Position() format.Position { return r.position }
 func (r *fileReader) Read() (_ *vec.Batch, err error) {
 	defer r.guard(&err)
 	for {
-		for r.position.Rows >= r.count {
-			if !r.nextGroup() {
-				return nil, io.EOF
-			}
+		if err := r.reachWanted(); err != nil {
+			return nil, err
 		}
-		rows, resume := min(r.count-r.position.Rows, int64(r.batchRows)), r.split.Resume
+		rows, resume := min(r.wanted[0].end-r.position.Rows, int64(r.batchRows)), r.split.Resume
 		alreadyRead := r.position.Before(resume)
 		if alreadyRead {
 			rows = min(rows, resume.Rows-r.position.Rows)
@@ -200,7 +202,27 @@ func (r *fileReader) Read() (_ *vec.Batch, err error) {
 	}
 }
 
-func (r *fileReader) nextGroup() bool {
+// reachWanted goes on to the next row that may pass the filter, or returns io.EOF.
+func (r *fileReader) reachWanted() error {
+	for len(r.wanted) == 0 || r.position.Rows >= r.wanted[0].end {
+		if len(r.wanted) > 0 {
+			r.wanted = r.wanted[1:]
+		} else if err := r.nextGroup(); err != nil {
+			return err
+		}
+	}
+	if start := r.wanted[0].start; r.position.Rows < start {
+		for _, l := range r.leaves {
+			if err := l.skip(r.position.Rows, start); err != nil {
+				return err
+			}
+		}
+		r.position.Rows = start
+	}
+	return nil
+}
+
+func (r *fileReader) nextGroup() (err error) {
 	for _, l := range r.leaves {
 		l.close()
 	}
@@ -213,13 +235,15 @@ func (r *fileReader) nextGroup() bool {
 		if middle < r.split.Start || middle >= r.split.End || int64(r.group) < r.split.Resume.Offset || r.skipped[r.group-1] {
 			continue
 		}
-		r.position, r.count = format.Position{Offset: int64(r.group)}, group.NumRows()
 		for _, l := range r.leaves {
-			l.pages = group.ColumnChunks()[l.index].Pages()
+			l.chunk = group.ColumnChunks()[l.index]
+			l.pages = l.chunk.Pages()
 		}
-		return true
+		r.position = format.Position{Offset: int64(r.group)}
+		r.wanted, err = r.wantedSpans(group)
+		return err
 	}
-	return false
+	return io.EOF
 }
 
 func (r *fileReader) readRows(rows int) error {

@@ -15,8 +15,8 @@ import (
 	"github.com/fsqlc/fsqlc/runner/format"
 )
 
-// A filter on a file's rows becomes one on its row groups, whose columns are the least and the greatest value of each
-// of the file's. It is FALSE for a group in which no row passes, and NULL where a bound is unknown.
+// A filter on a file's rows becomes one on its parts, which are row groups or pages. Their columns are the least and the greatest
+// value of each of the file's. It is FALSE for a part in which no row passes, and NULL where a bound is unknown.
 const least, greatest = 0, 1
 
 // largestFilter, in nodes, is still quicker to compile for each file than a small file is to read.
@@ -74,49 +74,74 @@ func sortAlike(a, b types.Type) bool {
 	return isExact(a) && isExact(b) || a.IsText() && b.IsText() || a.Kind == b.Kind && (a.Kind == types.KindDate || a.IsTimestamp())
 }
 
-// ruledOut returns, for each row group, whether its bounds fail a groupFilter over some columns.
-func (r *fileReader) ruledOut(filter rex.Expr, columns types.Schema) ([]bool, error) {
-	groups := r.file.Metadata().RowGroups
-	out := make([]bool, len(groups))
-	if filter == nil || len(groups) == 0 {
+// partFilter is a groupFilter that is bound to a file.
+type partFilter struct {
+	// failing is nil where nothing can be ruled out.
+	failing *eval.Program
+	columns types.Schema
+	inputs  []int
+	// leaves has, by column, those whose bounds can be trusted.
+	leaves map[int]*leaf
+}
+
+func (r *fileReader) bindFilter(filter rex.Expr, columns types.Schema) (err error) {
+	if filter == nil || len(r.file.RowGroups()) == 0 {
+		return nil
+	}
+	r.filter = partFilter{columns: columns, inputs: rex.Inputs(filter), leaves: map[int]*leaf{}}
+	for _, input := range r.filter.inputs {
+		at := slices.IndexFunc(r.leaves, func(l *leaf) bool { return l.vector == r.Columns[input/2] })
+		// Without the order of its columns, a file's bounds have no meaning.
+		if at >= 0 && r.leaves[at].index < len(r.file.Metadata().ColumnOrders) && r.keepsOrder(r.storedType(r.leaves[at]), columns[input/2].Type) {
+			r.filter.leaves[input/2] = r.leaves[at]
+		}
+	}
+	r.filter.failing, err = eval.Compile(rex.Predicate(function.IsFalse, filter), nil, nil)
+	return err
+}
+
+func (r *fileReader) storedType(l *leaf) parquet.Type {
+	return r.file.RowGroups()[0].ColumnChunks()[l.index].Type()
+}
+
+// storedBound returns a bound of a column in one part, as the file has it, or nil.
+type storedBound func(l *leaf, part, bound int) []byte
+
+func (r *fileReader) groupBound(l *leaf, group, bound int) []byte {
+	statistics := r.file.Metadata().RowGroups[group].Columns[l.index].MetaData.Statistics
+	return slices.Clone([...][]byte{least: statistics.MinValue, greatest: statistics.MaxValue}[bound])
+}
+
+// ruledOut returns, for each of some parts, whether its bounds fail the filter.
+func (r *fileReader) ruledOut(parts int, boundOf storedBound) ([]bool, error) {
+	out := make([]bool, parts)
+	if r.filter.failing == nil {
 		return out, nil
 	}
-	bounds := make([]*vec.Vector, 2*len(columns))
-	for _, input := range rex.Inputs(filter) {
-		bounds[input] = r.bounds(input/2, columns[input/2].Type, input%2)
+	bounds := make([]*vec.Vector, 2*len(r.filter.columns))
+	for _, input := range r.filter.inputs {
+		bounds[input] = r.bounds(parts, input/2, input%2, boundOf)
 	}
-	program, err := eval.Compile(rex.Predicate(function.IsFalse, filter), nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	failing, _, err := program.Run(bounds, len(groups), vec.AllRows(len(groups)))
-	for _, group := range failing {
-		out[group] = true
+	failing, _, err := r.filter.failing.Run(bounds, parts, vec.AllRows(parts))
+	for _, part := range failing {
+		out[part] = true
 	}
 	return out, err
 }
 
-// bounds returns the least or the greatest value that a column has in each row group.
-func (r *fileReader) bounds(column int, t types.Type, bound int) *vec.Vector {
-	metadata, v := r.file.Metadata(), vec.New(t.AsNullable())
-	v.Reset(len(metadata.RowGroups))
-	v.SetAllNull()
-	at := slices.IndexFunc(r.leaves, func(l *leaf) bool { return l.vector == r.Columns[column] })
-	// Without the order of its columns, a file's bounds have no meaning.
-	if at < 0 || len(metadata.ColumnOrders) <= r.leaves[at].index {
+// bounds returns the least or the greatest value that a column has in each part.
+func (r *fileReader) bounds(parts, column, bound int, boundOf storedBound) *vec.Vector {
+	l, v := r.filter.leaves[column], vec.New(r.filter.columns[column].Type.AsNullable())
+	v.Reset(parts)
+	if v.SetAllNull(); l == nil {
 		return v
 	}
-	l := r.leaves[at]
-	stored := r.file.RowGroups()[0].ColumnChunks()[l.index].Type()
-	if !r.keepsOrder(stored, t) {
-		return v
-	}
+	stored := r.storedType(l)
 	// The converter gathers strings in its reader's builder, which must not be that of the rows.
 	own := fileReader{Builder: format.NewBuilder(format.DecodeSpec{}), zone: r.zone, byFlink: r.byFlink}
 	convert := own.converter(stored, v)
-	for row, group := range metadata.RowGroups {
-		statistics := group.Columns[l.index].MetaData.Statistics
-		encoded := slices.Clone([...][]byte{least: statistics.MinValue, greatest: statistics.MaxValue}[bound])
+	for row := range parts {
+		encoded := boundOf(l, row, bound)
 		if len(encoded) == 0 || stored.Kind() != parquet.ByteArray && 8*len(encoded) != stored.Length() {
 			continue
 		}
