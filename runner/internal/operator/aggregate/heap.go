@@ -17,7 +17,7 @@ type heap struct {
 }
 
 func (s *storage) Heap(element types.Type, descending bool) function.Heap {
-	if s.slides() {
+	if s.declareSliding() {
 		return s.slidingHeap(element, descending)
 	}
 	counts := s.keys.Heap(s.stateSpec(1, element))

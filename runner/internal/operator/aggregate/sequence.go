@@ -25,7 +25,7 @@ const awaited = 0
 func (s *storage) Sequence() function.Sequence {
 	rows := &sequence{word: s.word(), byArrival: s.sorted(0, s.typed.Arguments...)}
 	if s.typed.Retracts {
-		rows.byValue, rows.slides = s.sorted(1, s.typed.Arguments...), s.slides()
+		rows.byValue, rows.slides = s.sorted(1, s.typed.Arguments...), s.declareSliding()
 	}
 	return hold(s, rows)
 }

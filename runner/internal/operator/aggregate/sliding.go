@@ -28,8 +28,8 @@ func (s *storage) slidingHeap(element types.Type, descending bool) function.Heap
 	return h
 }
 
-// slides reports whether the call's rows are retracted in the order in which they came, and notes the revision if so.
-func (s *storage) slides() bool {
+// declareSliding gives the table its sliding form if the call's rows are retracted in the order in which they came, and reports that.
+func (s *storage) declareSliding() bool {
 	slides := s.spec.Slides && !s.distinct
 	if slides {
 		s.keys.Revise(slidingRevision)
