@@ -17,13 +17,14 @@ import (
 // fields are exported. In is the argument or, as a struct, has a field for each argument. A row with a NULL
 // argument is skipped, unless that argument is a pointer.
 type Aggregate[State, In, Out any] struct {
-	Add func(state *State, in In)
-	// Result should leave the state's slices and maps as they are. If it is seen to change them, it gets a copy each time.
+	Add    func(state *State, in In)
 	Result func(state State) Out
 	// Retract takes a row back. Only updating inputs and sliding OVER frames need it.
 	Retract func(state *State, in In)
 	// Merge adds another part of the same group. Hopping, cumulating and session windows need it.
 	Merge func(state *State, other State)
+	// ResultOnlyReads promises that Result changes none of the state's slices, maps and pointers. Without it, each call gets a copy of them.
+	ResultOnlyReads bool
 }
 
 // AggregateFunc makes a SQL function of an Aggregate. It panics if SQL has no types for In or Out, or if
@@ -73,7 +74,6 @@ type folder[State, In, Out any] struct {
 	state     State
 	in        In
 	out       Out
-	trial     resultTrial
 	arguments arguments
 	write     govalue.Writer
 }

@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/huandu/go-clone"
-
 	"github.com/fsqlc/fsqlc/catalog/function"
 	"github.com/fsqlc/fsqlc/catalog/vec"
 	"github.com/fsqlc/fsqlc/internal/value/govalue"
@@ -18,12 +16,14 @@ type held[State, In, Out any] struct {
 	state  State
 	// size is as of the last measuring, and updates counts them all.
 	size, updates int64
+	// pinned is the bytes of the long arguments so far. A part of one that the state has kept holds on to all of it.
+	pinned int64
 }
 
-func (f *folder[State, In, Out]) Holds() bool { return !f.form.flat }
+func (f *folder[State, In, Out]) Holds() bool { return f.form.holds }
 
 func (f *folder[State, In, Out]) Hold(stored []byte) (function.Held, error) {
-	h := &held[State, In, Out]{folder: f, size: int64(unsafe.Sizeof(f.state))}
+	h := &held[State, In, Out]{folder: f}
 	if len(stored) == 0 {
 		return h, nil
 	}
@@ -31,55 +31,75 @@ func (f *folder[State, In, Out]) Hold(stored []byte) (function.Held, error) {
 	return h, guardedAs(f.name, func() error { return f.form.decode(stored, &h.state) })
 }
 
+func (f *folder[State, In, Out]) Copy(group function.Held) (function.Held, error) {
+	h := *group.(*held[State, In, Out])
+	h.folder = f
+	return &h, guardedAs(f.name, func() (err error) {
+		h.state, err = f.form.copyOf(h.state)
+		return err
+	})
+}
+
 func (h *held[State, In, Out]) measure() {
 	h.size = govalue.Footprint(reflect.ValueOf(&h.state).Elem())
 }
 
-func (h *held[State, In, Out]) Size() int64 {
-	return h.size + int64(unsafe.Sizeof(*h)-unsafe.Sizeof(h.state))
-}
+func (h *held[State, In, Out]) Size() int64 { return int64(unsafe.Sizeof(*h)) + h.size + h.pinned }
 
 func (h *held[State, In, Out]) Update(args []*vec.Vector, row int, sign int64) error {
+	const longestUncounted, mostUnmeasured = 256, 256
 	f, step := h.folder, h.folder.steps.Add
 	if sign < 0 {
 		step = f.steps.Retract
 	}
-	err := guardedAs(f.name, func() error { return f.step(step, &h.state, args, row) })
-	const mostUnmeasured = 256
-	if h.updates++; h.updates&(h.updates-1) == 0 || h.updates%mostUnmeasured == 0 {
-		h.measure()
+	for _, arg := range args {
+		if arg.Layout == vec.LayoutBytes && !arg.IsNull(row) && arg.Spans[row].Len > longestUncounted {
+			h.pinned += int64(arg.Spans[row].Len)
+		}
 	}
-	return err
+	h.updates++
+	return h.change(h.updates&(h.updates-1) == 0 || h.updates%mostUnmeasured == 0, func() error { return f.step(step, &h.state, args, row) })
 }
 
 // Merge passes a copy, which the user's function may keep or change.
 func (h *held[State, In, Out]) Merge(other function.Held) error {
 	part := other.(*held[State, In, Out])
-	err := guardedAs(h.folder.name, func() error {
-		h.folder.steps.Merge(&h.state, copyOf(part.state))
-		return nil
+	h.pinned += part.pinned
+	return h.change(true, func() error {
+		state, err := h.folder.form.copyOf(part.state)
+		if err == nil {
+			h.folder.steps.Merge(&h.state, state)
+		}
+		return err
 	})
-	h.measure()
-	return err
 }
 
-func (f *folder[State, In, Out]) Copy(group function.Held) function.Held {
-	h := group.(*held[State, In, Out])
-	return &held[State, In, Out]{f, copyOf(h.state), h.size, h.updates}
+// change runs the user's code. Where the state may hold on to several times its size, it is then made anew.
+func (h *held[State, In, Out]) change(measures bool, apply func() error) error {
+	const pinnedPerByte = 4
+	return guardedAs(h.folder.name, func() error {
+		err := apply()
+		if measures || h.pinned > pinnedPerByte*h.size {
+			h.measure()
+		}
+		if err == nil && h.pinned > pinnedPerByte*h.size {
+			h.pinned = 0
+			h.state, err = throughJSON(h.state)
+		}
+		return err
+	})
 }
-
-func copyOf[State any](state State) State { return clone.Clone(state).(State) }
 
 func (h *held[State, In, Out]) Result(out *vec.Vector, row int) error {
 	f := h.folder
-	return guardedAs(f.name, func() error {
-		if !f.trial.isDue(h.size) {
-			return f.writeResult(h.state, out, row)
+	return guardedAs(f.name, func() (err error) {
+		state := h.state
+		if !f.steps.ResultOnlyReads {
+			if state, err = f.form.copyOf(state); err != nil {
+				return err
+			}
 		}
-		state := copyOf(h.state)
-		err := f.writeResult(state, out, row)
-		f.trial.changes = f.trial.changes || !reflect.DeepEqual(state, h.state)
-		return err
+		return f.writeResult(state, out, row)
 	})
 }
 
@@ -89,22 +109,4 @@ func (h *held[State, In, Out]) State() (stored []byte, err error) {
 		return err
 	})
 	return stored, err
-}
-
-// resultTrial finds out whether an Aggregate's Result changes the state, as one that sorts it does. Such a one gets a copy each time.
-type resultTrial struct {
-	changes bool
-	// spent is the bytes that were copied to find out, and largest the largest state among them.
-	spent, largest int64
-	calls          int64
-}
-
-// isDue says whether Result gets a copy of a state of some size: at first, for each larger state, and now and then.
-func (t *resultTrial) isDue(size int64) bool {
-	const firstBytes, bytesPerCall = 1 << 20, 1
-	if t.calls++; !t.changes && size <= t.largest+t.largest/4 && t.spent+size > firstBytes+t.calls*bytesPerCall {
-		return false
-	}
-	t.spent, t.largest = t.spent+size, max(t.largest, size)
-	return true
 }

@@ -4,36 +4,79 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"time"
 	"unsafe"
+
+	"github.com/huandu/go-clone"
 )
 
-// stateForm turns the state of an Aggregate into bytes: JSON, or between checkpoints its own memory, if that holds no pointer.
-type stateForm[State any] struct{ flat bool }
+// stateForm is how the state of an Aggregate is kept between checkpoints, in which it is JSON.
+type stateForm[State any] struct {
+	// flat has it kept as the bytes of its own memory, and holds as a Go value. With neither, it is JSON for each row,
+	// since a field that JSON leaves out must then be zero each time.
+	flat, holds bool
+	// refers says that a plain copy shares memory that may change, and codesItself that only the type knows how its parts belong together.
+	refers, codesItself bool
+}
 
 // inMemory is the first byte of a state that is not JSON.
 const inMemory = 0
 
 func newStateForm[State any]() stateForm[State] {
-	return stateForm[State]{flat: isFlat(reflect.TypeFor[State]())}
+	f := stateForm[State]{flat: true, holds: true}
+	f.inspect(reflect.TypeFor[State](), map[reflect.Type]bool{})
+	f.holds = f.holds && !f.flat
+	return f
 }
 
-// isFlat reports whether a type is made of numbers and booleans alone, all of which JSON keeps as they are.
-func isFlat(t reflect.Type) bool {
-	if decodesItself(t) || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()) {
-		return false
+func (f *stateForm[State]) inspect(t reflect.Type, seen map[reflect.Type]bool) {
+	if seen[t] {
+		return
 	}
-	switch t.Kind() {
-	case reflect.Array:
-		return isFlat(t.Elem())
-	case reflect.Struct:
+	seen[t] = true
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time](), kind == reflect.String && !codesItself(t):
+		f.flat = false
+	case codesItself(t):
+		f.flat, f.refers, f.codesItself = false, true, true
+	case kind == reflect.Array:
+		f.inspect(t.Elem(), seen)
+	case kind == reflect.Struct:
 		for field := range t.Fields() {
-			if field.Tag.Get("json") == "-" || !isFlat(field.Type) {
-				return false
+			if f.inspect(field.Type, seen); field.Tag.Get("json") == "-" {
+				f.flat, f.holds = false, false
 			}
 		}
-		return true
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
+		f.flat, f.refers = false, true
+		f.inspect(t.Elem(), seen)
+	case kind > reflect.Float64:
+		f.flat, f.holds = false, false
 	}
-	return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64
+}
+
+func codesItself(t reflect.Type) bool {
+	return decodesItself(t) || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())
+}
+
+// copyOf returns a state that shares nothing that may change.
+func (f stateForm[State]) copyOf(state State) (State, error) {
+	switch {
+	case f.codesItself:
+		return throughJSON(state)
+	case f.refers:
+		// Clone would not end on a cycle.
+		return clone.Slowly(state).(State), nil
+	}
+	return state, nil
+}
+
+func throughJSON[State any](state State) (anew State, err error) {
+	text, err := json.Marshal(&state)
+	if err == nil {
+		err = json.Unmarshal(text, &anew)
+	}
+	return anew, err
 }
 
 func decodesItself(t reflect.Type) bool {

@@ -2,10 +2,13 @@ package fsqlc_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/fsqlc/fsqlc"
 	"github.com/fsqlc/fsqlc/runner"
@@ -119,5 +122,77 @@ func TestAGrowingStateResumes(t *testing.T) {
 	}
 	if !maps.Equal(sums, want) {
 		t.Errorf("got %v, want %v", sums, want)
+	}
+}
+
+// indexed points into its own list, which only its UnmarshalJSON can arrange.
+type indexed struct {
+	counts []int64
+	first  *int64
+}
+
+func (s indexed) MarshalJSON() ([]byte, error) { return json.Marshal(s.counts) }
+
+func (s *indexed) UnmarshalJSON(text []byte) error {
+	err := json.Unmarshal(text, &s.counts)
+	s.first = &s.counts[0]
+	return err
+}
+
+type ring struct{ Next *ring }
+
+type scratch struct {
+	Rows  []int64
+	Calls int64 `json:"-"`
+}
+
+func TestAStateIsCopiedAsJSONWouldCopyIt(t *testing.T) {
+	config := connectors(counting(30_006))
+	config.Functions = []*fsqlc.Function{
+		fsqlc.AggregateFunc("INDEXED", fsqlc.Aggregate[indexed, int64, int64]{
+			Add: func(s *indexed, _ int64) {
+				if s.first == nil {
+					s.counts = []int64{0}
+					s.first = &s.counts[0]
+				}
+				*s.first++
+			},
+			Merge: func(s *indexed, other indexed) { *s.first += *other.first }, Result: func(s indexed) int64 { return s.counts[0] },
+		}),
+		fsqlc.AggregateFunc("RING", fsqlc.Aggregate[ring, int64, bool]{
+			Add: func(s *ring, _ int64) { s.Next = s }, Result: func(s ring) bool { return s.Next.Next == s.Next },
+		}),
+		fsqlc.AggregateFunc("SCRATCH", fsqlc.Aggregate[scratch, int64, int64]{
+			Add: func(s *scratch, _ int64) { s.Calls++; s.Rows = []int64{s.Calls} }, Result: func(s scratch) int64 { return s.Rows[0] },
+		}),
+		fsqlc.AggregateFunc("MIDDLE_OF_3", fsqlc.Aggregate[[]int64, int64, int64]{
+			Add:    func(s *[]int64, n int64) { *s = append((*s)[max(len(*s)-2, 0):], n) },
+			Result: func(s []int64) int64 { slices.Sort(s); return s[len(s)/2] },
+		}),
+	}
+	session := sessionWith(t, config, `CREATE TABLE t (n BIGINT, ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts) WITH ('connector' = 'count')`)
+	for query, want := range map[string]string{
+		"SELECT RING(n), SCRATCH(n), MIDDLE_OF_3(IF(n < 30000, n, 30000 - n)) FROM t": "[[true 1 -4]]",
+		`SELECT INDEXED(n) = COUNT(*) FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR, INTERVAL '3' HOUR)
+			GROUP BY window_start, window_end`: "[[true]]",
+	} {
+		if got := fmt.Sprint(finalRows(t, session, query)); got != want {
+			t.Errorf("%s: got %s, want %s", query, got, want)
+		}
+	}
+}
+
+func TestAStateLetsGoOfALongArgument(t *testing.T) {
+	var argument string
+	config := connectors(fsqlc.Values("v", "word "+strings.Repeat("x", 10_000)))
+	config.Functions = []*fsqlc.Function{fsqlc.AggregateFunc("PINS", fsqlc.Aggregate[string, string, bool]{
+		Add: func(word *string, text string) { *word, argument = text[:4], text },
+		Result: func(word string) bool {
+			return word != "word" || unsafe.StringData(word) == unsafe.StringData(argument)
+		},
+	})}
+	session := sessionWith(t, config, "CREATE TABLE t (s STRING) WITH ('connector' = 'v')")
+	if got := fmt.Sprint(finalRows(t, session, "SELECT PINS(s) FROM t")); got != "[[false]]" {
+		t.Errorf("got %s", got)
 	}
 }

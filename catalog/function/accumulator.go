@@ -38,7 +38,7 @@ type Holder interface {
 	// Hold decodes a state.
 	Hold(state []byte) (Held, error)
 	// Copy returns a group that shares nothing with another, which may be of another task's call.
-	Copy(group Held) Held
+	Copy(group Held) (Held, error)
 }
 
 // Held is a group of a Holder.

@@ -34,19 +34,13 @@ func (r *radix) sort() {
 
 // sortFrom orders items whose keys agree before depth and whose prefixes are the bytes from there.
 func (r *radix) sortFrom(items []sortItem, depth int) {
-	if len(items) < 2 {
-		return
+	differing, ordered := comparePrefixes(items)
+	for ; differing == 0 && !ordered; differing, ordered = comparePrefixes(items) {
+		if depth += prefixBytes; !r.reachDepth(items, depth) {
+			return
+		}
 	}
-	var differing, unordered uint64
-	for i, item := range items[1:] {
-		_, rises := bits.Sub64(items[i].prefix, item.prefix, 0)
-		differing, unordered = differing|(item.prefix^items[i].prefix), unordered|(rises^1)
-	}
-	if unordered == 0 {
-		return
-	}
-	if differing == 0 {
-		r.sortDeeper(items, depth+prefixBytes)
+	if ordered {
 		return
 	}
 	shift := 0
@@ -75,18 +69,28 @@ func sortFew(items []sortItem) {
 	}
 }
 
-// sortDeeper is sortFrom for items whose prefixes are used up. Keys that end here are equal.
-func (r *radix) sortDeeper(items []sortItem, depth int) {
+// comparePrefixes returns the bits in which they differ, and whether each is greater than the one before.
+func comparePrefixes(items []sortItem) (differing uint64, ordered bool) {
+	var unordered uint64
+	for i, item := range items[min(1, len(items)):] {
+		_, rises := bits.Sub64(items[i].prefix, item.prefix, 0)
+		differing, unordered = differing|(item.prefix^items[i].prefix), unordered|(rises^1)
+	}
+	return differing, unordered == 0
+}
+
+// reachDepth gives new prefixes to items whose own are used up. It returns false where their keys end, and so are equal.
+func (r *radix) reachDepth(items []sortItem, depth int) bool {
 	if len(r.keyOf(items[0].ref)) <= depth {
 		for i := 0; i < len(items)-1 && !r.keepsTies; i++ {
 			items[i].ref = superseded
 		}
-		return
+		return false
 	}
 	for i := range items {
 		items[i].prefix = wordAt(r.keyOf(items[i].ref)[depth:])
 	}
-	r.sortFrom(items, depth)
+	return true
 }
 
 // wordAt returns the first eight bytes of a key, padded with zeros, as a number that sorts as they do.

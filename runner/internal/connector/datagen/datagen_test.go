@@ -62,6 +62,7 @@ func TestEachKeyOfAFieldIsHonouredOrRefused(t *testing.T) {
 	year := strconv.Itoa(time.Now().Year())
 	for _, c := range [][3]string{
 		{"DOUBLE", "min=2.5 max=2.5", `2\.5`}, {"FLOAT", "min=-1 max=-1", `-1\.0`}, {"DECIMAL(4, 2)", "min=1.25 max=1.25", `1\.25`},
+		{"DECIMAL(4, 2)", "min=-1.005 max=-0.994", `-1\.00`},
 		{"BYTES", "length=2", `\[-?\d+, -?\d+]`}, {"VARBINARY(9)", "length=1 var-len=true", `\[-?\d+]`}, {"STRING", "length=3", `\w{3}`},
 		{"BOOLEAN", "null-rate=1", "null"}, {"ARRAY<INT>", "length=1 element.null-rate=1", `\[null]`}, {"ROW<n INT>", "null-rate=1", "null"},
 		{"MAP<INT, STRING>", "key.min=1 key.max=1 value.length=2", `\{1=\w\w}`}, {"MULTISET<INT>", "element.min=1 element.max=1", `\{1=\d+}`},

@@ -3,6 +3,7 @@ package datagen
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"math"
 	"math/rand/v2"
 	"strconv"
 
@@ -118,15 +119,27 @@ func randomFraction(low, high float64, t types.Type) generator {
 	if t.IsApproximate() {
 		return func(v *vec.Vector, row int, _ moment) { setFloat(v, row, draw()) }
 	}
-	least, leastErr := decimal.FromFloat(low, t.Precision, t.Scale)
-	most, mostErr := decimal.FromFloat(high, t.Precision, t.Scale)
-	if vec.LayoutOf(t) == vec.LayoutInt && leastErr == nil && mostErr == nil {
-		return randomInteger(int64(least.Lo), int64(most.Lo))
+	if least, most, ok := digitsWithin(low, high, t); ok {
+		return randomInteger(least, most)
 	}
 	return func(v *vec.Vector, row int, _ moment) {
 		digits, _ := decimal.FromFloat(draw(), v.Type.Precision, v.Type.Scale)
 		v.SetDecimal(row, digits)
 	}
+}
+
+// digitsWithin returns those of the first and the last value of a short DECIMAL between two bounds, if there is any.
+func digitsWithin(low, high float64, t types.Type) (least, most int64, ok bool) {
+	first, firstErr := decimal.FromFloat(low, t.Precision, t.Scale)
+	last, lastErr := decimal.FromFloat(high, t.Precision, t.Scale)
+	least, most, unit := int64(first.Lo), int64(last.Lo), math.Pow10(t.Scale)
+	if float64(least)/unit < low {
+		least++
+	}
+	if float64(most)/unit > high {
+		most--
+	}
+	return least, most, vec.LayoutOf(t) == vec.LayoutInt && firstErr == nil && lastErr == nil && least <= most
 }
 
 func randomString(longest int, varies bool, t types.Type) generator {

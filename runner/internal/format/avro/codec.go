@@ -32,7 +32,7 @@ func findCodec(name string) codec {
 	case "snappy":
 		return codec{compressSnappy, decompressSnappy}
 	case "deflate":
-		return codec{deflater(), func(block []byte) ([]byte, error) { return readBlock(flate.NewReader(bytes.NewReader(block))) }}
+		return codec{compressDeflate, func(block []byte) ([]byte, error) { return readBlock(flate.NewReader(bytes.NewReader(block))) }}
 	case "bzip2":
 		return codec{nil, func(block []byte) ([]byte, error) { return readBlock(bzip2.NewReader(bytes.NewReader(block))) }}
 	case "zstandard":
@@ -55,19 +55,20 @@ func readBlock(r io.Reader) ([]byte, error) {
 	return block, err
 }
 
-// deflater keeps its tables, which are larger than a block, from one block to the next.
-func deflater() func(block []byte) ([]byte, error) {
-	writer := sync.OnceValues(func() (*flate.Writer, error) { return flate.NewWriter(nil, flate.DefaultCompression) })
-	return func(block []byte) ([]byte, error) {
-		var packed bytes.Buffer
-		w, err := writer()
-		if err == nil {
-			w.Reset(&packed)
-			_, err = w.Write(block)
-			err = errors.Join(err, w.Close())
-		}
-		return packed.Bytes(), err
-	}
+// deflaters have tables that are larger than a block. Their constructor does not fail with this level.
+var deflaters = sync.Pool{New: func() any {
+	w, _ := flate.NewWriter(nil, flate.DefaultCompression)
+	return w
+}}
+
+func compressDeflate(block []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	w := deflaters.Get().(*flate.Writer)
+	defer deflaters.Put(w)
+	w.Reset(&packed)
+	_, err := w.Write(block)
+	err = errors.Join(err, w.Close())
+	return packed.Bytes(), err
 }
 
 func compressSnappy(block []byte) ([]byte, error) {

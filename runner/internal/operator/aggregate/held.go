@@ -47,7 +47,9 @@ func (h *heldAggregate) add(key state.Key, other function.Held) {
 	switch {
 	case !h.passes(err):
 	case !h.groups.Has(key):
-		h.groups.Set(key, h.holder.Copy(other))
+		if own, err = h.holder.Copy(other); h.passes(err) {
+			h.groups.Set(key, own)
+		}
 	case h.canMerge() && h.passes(own.Merge(other)):
 		h.groups.Set(key, own)
 	}
