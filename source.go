@@ -73,9 +73,9 @@ type emitted[T any] struct {
 	batch   *connector.Batch
 	rows    []T
 	written int
-	// textBytes is of the rows.
-	textBytes int
-	write     govalue.RowWriter
+	// bytes is of the rows and their strings.
+	bytes int
+	write govalue.RowWriter
 }
 
 func (e *emitted[T]) len() int { return e.batch.Len() + len(e.rows) - e.written }
@@ -85,10 +85,12 @@ func (e *emitted[T]) len() int { return e.batch.Len() + len(e.rows) - e.written 
 func (e *emitted[T]) add(row *T, shape *govalue.Shape) {
 	if e.written == len(e.rows) {
 		clear(e.rows)
-		e.rows, e.written, e.textBytes = e.rows[:0], 0, 0
+		e.rows, e.written, e.bytes = e.rows[:0], 0, 0
 	}
-	e.rows = append(e.rows, *row)
-	e.textBytes += shape.TextBytes(unsafe.Pointer(&e.rows[len(e.rows)-1]))
+	// Append would copy the row twice.
+	e.rows = slices.Grow(e.rows, 1)[:len(e.rows)+1]
+	e.rows[len(e.rows)-1] = *row
+	e.bytes += int(unsafe.Sizeof(*row)) + shape.TextBytes(unsafe.Pointer(row))
 }
 
 // writeRows moves rows into the batch until that is full, which it reports.
@@ -105,8 +107,8 @@ func (e *emitted[T]) writeRows() (full bool, err error) {
 	return full, nil
 }
 
-// mostWaitingRows is so many that neither goroutine waits long for the other to wake.
-const mostWaitingRows = 16 * vec.BatchRows
+// So many rows may wait that neither goroutine spends much of its time waking the other.
+const mostWaitingRows, mostWaitingBytes = 64 * vec.BatchRows, 4 * vec.BatchBytes
 
 // goSource is also the reader of the first subtask. The user's goroutine fills some rows while the job has the others.
 type goSource[T any] struct {
@@ -163,7 +165,7 @@ func (s *goSource[T]) emit(ctx context.Context, row *T) error {
 		full, s.failure = e.writeRows()
 	}
 	err, count := s.failure, e.len()
-	full = full || count >= mostWaitingRows || e.textBytes >= vec.BatchBytes
+	full = full || count >= mostWaitingRows || e.bytes >= mostWaitingBytes
 	s.isFull = full
 	s.mutex.Unlock()
 	if count == 1 || full || err != nil {
