@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsqlc/fsqlc"
@@ -109,11 +110,13 @@ type sale struct {
 	TS       time.Time
 }
 
-var lengths int
+var lengths atomic.Int64
 
 func addLengths(_ context.Context, _ map[string]string, changes []fsqlc.Change[sale]) error {
+	sum := 0
 	for _, change := range changes {
-		lengths += len(change.Row.SKU) + len(change.Row.Remark)
+		sum += len(change.Row.SKU) + len(change.Row.Remark)
 	}
+	lengths.Add(int64(sum))
 	return nil
 }
