@@ -23,8 +23,9 @@ type Aggregate[State, In, Out any] struct {
 	Retract func(state *State, in In)
 	// Merge adds another part of the same group. Hopping, cumulating and session windows need it.
 	Merge func(state *State, other State)
-	// ResultOnlyReads promises that Result changes none of the state's slices, maps and pointers. Without it, each call gets a copy of them.
-	ResultOnlyReads bool
+	// OnlyReads promises that Result and Merge neither change nor keep the slices, maps and pointers of the State that they get by value.
+	// Without it, each call gets a copy of those.
+	OnlyReads bool
 }
 
 // AggregateFunc makes a SQL function of an Aggregate. It panics if SQL has no types for In or Out, or if

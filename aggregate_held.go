@@ -61,12 +61,19 @@ func (h *held[State, In, Out]) Update(args []*vec.Vector, row int, sign int64) e
 	return h.change(h.updates&(h.updates-1) == 0 || h.updates%mostUnmeasured == 0, func() error { return f.step(step, &h.state, args, row) })
 }
 
-// Merge passes a copy, which the user's function may keep or change.
+// lent returns the state for Result or Merge.
+func (h *held[State, In, Out]) lent() (State, error) {
+	if h.folder.steps.OnlyReads {
+		return h.state, nil
+	}
+	return h.folder.form.copyOf(h.state)
+}
+
 func (h *held[State, In, Out]) Merge(other function.Held) error {
 	part := other.(*held[State, In, Out])
 	h.pinned += part.pinned
 	return h.change(true, func() error {
-		state, err := h.folder.form.copyOf(part.state)
+		state, err := part.lent()
 		if err == nil {
 			h.folder.steps.Merge(&h.state, state)
 		}
@@ -92,12 +99,10 @@ func (h *held[State, In, Out]) change(measures bool, apply func() error) error {
 
 func (h *held[State, In, Out]) Result(out *vec.Vector, row int) error {
 	f := h.folder
-	return guardedAs(f.name, func() (err error) {
-		state := h.state
-		if !f.steps.ResultOnlyReads {
-			if state, err = f.form.copyOf(state); err != nil {
-				return err
-			}
+	return guardedAs(f.name, func() error {
+		state, err := h.lent()
+		if err != nil {
+			return err
 		}
 		return f.writeResult(state, out, row)
 	})

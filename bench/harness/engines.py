@@ -92,12 +92,19 @@ class Flink:
         answer = self.ask(job)
         return Timing(answer["wall_ns"] / 1e9, answer.get("cpu_ns", 0) / 1e9, printed=answer.get("printed", ""))
 
-    def ask(self, job: Job, plan_only: bool = False) -> dict:
+    def stop_and_resume(self, job: Job, after_rows: int) -> tuple[float, float]:
+        """The seconds up to a savepoint in the backend's own format, and from there to the end."""
+        with tempfile.TemporaryDirectory() as folder:
+            job = job.with_settings({"execution.checkpointing.dir": f"file://{folder}"})
+            first = self.ask(job, stop={"after_rows": after_rows, "folder": folder, "native": True})
+            return first["wall_ns"] / 1e9, self.ask(job, restore=first["savepoint"])["wall_ns"] / 1e9
+
+    def ask(self, job: Job, **options: object) -> dict:
         self.process = self.process or subprocess.Popen(
             ["go", "tool", "flink", "serve", "--heap", self.heap, "--java", self.java, "--with", "kafka,parquet,avro,jdbc"],
             cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         request = {"settings": {"pipeline.object-reuse": "true"} | job.settings, "statements": job.statements,
-                   "plan_only": plan_only, "timeout_ns": FLINK_TIMEOUT_NS}
+                   "timeout_ns": FLINK_TIMEOUT_NS, **options}
         print(json.dumps(request), file=self.process.stdin, flush=True)
         answer = json.loads(self.process.stdout.readline() or '{"fails": "the JVM ended"}')
         if causes := answer.get("rejected") or answer.get("fails"):

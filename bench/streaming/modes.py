@@ -156,15 +156,16 @@ class Modes:
         table.close()
 
     def restore(self) -> None:
-        """fsqlc stopped halfway with a savepoint and resumed, against an undisturbed run."""
-        table = Table("Stopping and resuming", "undisturbed s", "until stopped s", "resumed s", "resumed MiB", "time")
+        """Both engines stopped halfway with a savepoint, and resumed."""
+        table = Table("Stopping and resuming", "Flink until stopped s", "Flink resumed s", "fsqlc until stopped s", "fsqlc resumed s",
+                      "Flink / fsqlc, both together")
         for query in self.queries("q4 q9 q18"):
             job = query.job(self.source(self.args.events, self.args.parallelism), self.args.parallelism)
             whole = self.best(self.fsqlc.run_with_checkpoints, job)
             with tempfile.TemporaryDirectory() as folder:
                 first, second = (self.fsqlc.run(job, flags=("--checkpoint-dir", folder), stop_after=s) for s in (whole.seconds / 2, 0))
-            table.add(query.name, whole.seconds, first.seconds, second.seconds, second.peak_mib,
-                      ratio=(first.seconds + second.seconds) / whole.seconds)
+            theirs = self.flink.stop_and_resume(job, self.args.events // 2)
+            table.add(query.name, *theirs, first.seconds, second.seconds, ratio=sum(theirs) / (first.seconds + second.seconds))
         table.close()
 
     def stores(self) -> None:

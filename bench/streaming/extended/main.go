@@ -72,7 +72,7 @@ func (t *tally) add(value string, times int64) {
 
 var commonest = fsqlc.Aggregate[tally, string, int64]{
 	Add:    func(t *tally, value string) { t.add(value, 1) },
-	Result: func(t tally) int64 { return t.Most }, ResultOnlyReads: true,
+	Result: func(t tally) int64 { return t.Most }, OnlyReads: true,
 	Merge: func(t *tally, other tally) {
 		for value, times := range other.Counts {
 			t.add(value, times)
