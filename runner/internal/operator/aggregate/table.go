@@ -204,11 +204,15 @@ func (t *Table) Clear(key state.Key) {
 // Mergeable reports whether groups can be merged. Only those that slide, and a function written in Go, may lack that.
 func (t *Table) Mergeable() bool { return t.mergeable }
 
-// Compact reports whether groups can be merged, and stay small however many rows they have.
+// Compact reports whether groups can be merged, and stay small however many rows they have. Those of a function
+// written in Go are taken to.
 func (t *Table) Compact() bool {
 	return t.mergeable && !slices.ContainsFunc(t.states, func(s clearer) bool {
-		_, single := s.(*state.Value)
-		return !single
+		switch s.(type) {
+		case *state.Value, *state.Objects[function.Held]:
+			return false
+		}
+		return true
 	})
 }
 
