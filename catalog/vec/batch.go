@@ -73,12 +73,12 @@ func (b *Batch) Grow(kind types.RowKind) int {
 	return len(b.Kinds) - 1
 }
 
-// Extend lengthens a batch that has no filter to n rows, with unwritten inserts.
+// Extend makes a batch that has no filter n rows long. New rows are unwritten inserts.
 func (b *Batch) Extend(n int) {
 	for _, column := range b.Columns {
 		column.Extend(n)
 	}
-	had := len(b.Kinds)
+	had := min(len(b.Kinds), n)
 	b.Kinds, b.Rows = extend(b.Kinds, n), growRows(b.Rows, n)
 	clear(b.Kinds[had:])
 }
@@ -108,12 +108,7 @@ func AppendWatermark(marks []Watermark, mark Watermark) []Watermark {
 }
 
 // Truncate shortens a batch that has no filter to its first n rows.
-func (b *Batch) Truncate(n int) {
-	for _, column := range b.Columns {
-		column.Extend(n)
-	}
-	b.Kinds, b.Rows = b.Kinds[:n], b.Rows[:n]
-}
+func (b *Batch) Truncate(n int) { b.Extend(n) }
 
 var sharedRows = countTo(4 * BatchRows)
 

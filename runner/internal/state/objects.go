@@ -102,12 +102,16 @@ func (o *Objects[T]) load(key Key, raw []byte) {
 	o.stored.load(key, raw)
 }
 
-func (o *Objects[T]) raw(key Key) []byte {
-	stored := o.stored.Get(key)
-	if len(stored) > 0 || !o.isLive(key) {
-		return stored
+// Encoded returns the bytes of a key's object, or nil where it has none.
+func (o *Objects[T]) Encoded(key Key) ([]byte, error) {
+	if stored := o.stored.Get(key); len(stored) > 0 || !o.isLive(key) {
+		return stored, nil
 	}
-	stored, err := o.live[key].object.State()
+	return o.live[key].object.State()
+}
+
+func (o *Objects[T]) raw(key Key) []byte {
+	stored, err := o.Encoded(key)
 	check(err)
 	return stored
 }

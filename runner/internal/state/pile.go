@@ -32,7 +32,7 @@ func (p *Pile) Add(key, value []byte) {
 	}
 	block := p.blocks[last]
 	p.order.items = append(withRoom(nil, p.order.items), sortItem{wordAt(key), uint64(last)<<32 | uint64(len(block))})
-	p.blocks[last] = append(append(appendLengths(block, len(key), len(value)), key...), value...)
+	p.blocks[last] = AppendRecord(block, key, value)
 	p.bytes += int64(len(p.blocks[last]) - len(block))
 }
 

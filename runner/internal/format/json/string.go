@@ -1,7 +1,7 @@
 package json
 
 import (
-	"strconv"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -102,10 +102,10 @@ func escapedUnit(text []byte) rune {
 // digitValues has -1 for a byte that is no hexadecimal digit.
 var digitValues = func() (values [256]rune) {
 	for b := range values {
-		value, err := strconv.ParseUint(string(rune(b)), 16, 8)
-		if values[b] = rune(value); err != nil {
-			values[b] = -1
-		}
+		values[b] = -1
+	}
+	for value, digit := range "0123456789abcdef" {
+		values[digit], values[unicode.ToUpper(digit)] = rune(value), rune(value)
 	}
 	return values
 }()

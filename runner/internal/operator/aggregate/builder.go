@@ -42,8 +42,8 @@ func (b *builder) call(index int) (*call, error) {
 		return c, nil
 	}
 	b.table.direct, b.table.containers = append(b.table.direct, c), append(b.table.containers, c.containers...)
-	if c.held != nil {
-		b.table.held = append(b.table.held, c.held)
+	if held, ok := c.kernel.(*heldAggregate); ok {
+		b.table.held = append(b.table.held, held)
 	}
 	return c, nil
 }

@@ -26,8 +26,6 @@ type call struct {
 	containers []container
 	// heap, unless nil, is the one of them that counts the first argument.
 	heap *heap
-	// held, unless nil, is the kernel. It is no container, since it merges a group without encoding it.
-	held *heldAggregate
 
 	ordinals      []int
 	filterOrdinal int

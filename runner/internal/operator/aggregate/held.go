@@ -7,7 +7,8 @@ import (
 	"github.com/fsqlc/fsqlc/runner/internal/state"
 )
 
-// heldAggregate runs a function that is written in Go, and whose groups are Go values.
+// heldAggregate runs a function that is written in Go, and whose groups are Go values. It is no container, since it
+// merges a group without encoding it.
 type heldAggregate struct {
 	userCode
 	holder function.Holder
@@ -17,8 +18,7 @@ type heldAggregate struct {
 func (s *storage) held(code userCode, holder function.Holder) *heldAggregate {
 	groups := state.DeclareObjects(s.keys, s.stateSpec(0, types.Bytes), holder.Hold)
 	s.table.states = append(s.table.states, groups)
-	s.call.held = &heldAggregate{userCode: code, holder: holder, groups: groups}
-	return s.call.held
+	return &heldAggregate{userCode: code, holder: holder, groups: groups}
 }
 
 func (h *heldAggregate) Update(group function.Group, args []*vec.Vector, row int, sign int64) {
@@ -37,36 +37,36 @@ func (h *heldAggregate) mergeFrom(key state.Key, from *heldAggregate, fromKey st
 	if !from.groups.Has(fromKey) {
 		return
 	}
-	if other, err := from.groups.Get(fromKey); h.passes(err) {
+	other, err := from.groups.Get(fromKey)
+	if err == nil && !h.groups.Has(key) {
+		other, err = h.holder.Copy(other)
+	}
+	if h.passes(err) {
 		h.add(key, other)
 	}
 }
 
+// add keeps the other group itself where the key has none.
 func (h *heldAggregate) add(key state.Key, other function.Held) {
-	own, err := h.groups.Get(key)
-	switch {
-	case !h.passes(err):
-	case !h.groups.Has(key):
-		if own, err = h.holder.Copy(other); h.passes(err) {
-			h.groups.Set(key, own)
-		}
-	case h.canMerge() && h.passes(own.Merge(other)):
+	if !h.groups.Has(key) {
+		h.groups.Set(key, other)
+	} else if own, err := h.groups.Get(key); h.passes(err) && h.canMerge() && h.passes(own.Merge(other)) {
 		h.groups.Set(key, own)
 	}
 }
 
 func (h *heldAggregate) appendPartial(dst []byte, key state.Key) []byte {
-	var stored []byte
-	if own, err := h.groups.Get(key); h.passes(err) && h.groups.Has(key) {
-		stored, err = own.State()
-		h.passes(err)
-	}
+	stored, err := h.groups.Encoded(key)
+	h.passes(err)
 	return appendChunk(dst, stored)
 }
 
 func (h *heldAggregate) mergePartial(key state.Key, partial []byte) (rest []byte) {
 	stored, rest := decodeChunk(partial)
-	if other, err := h.holder.Hold(stored); h.passes(err) && len(stored) > 0 {
+	if len(stored) == 0 {
+		return rest
+	}
+	if other, err := h.holder.Hold(stored); h.passes(err) {
 		h.add(key, other)
 	}
 	return rest
